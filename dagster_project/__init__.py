@@ -1,0 +1,1 @@
+"""Dagster assets, jobs and sensor for pm_pipeline, and the `plusminus` command."""

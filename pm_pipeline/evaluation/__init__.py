@@ -1,0 +1,1 @@
+"""Tuning, history and backtests: everything that walks forward through time."""

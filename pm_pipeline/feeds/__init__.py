@@ -1,0 +1,1 @@
+"""From files in source folders to one canonical set of tables."""

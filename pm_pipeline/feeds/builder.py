@@ -1,0 +1,59 @@
+"""Collecting a feed row by row, for readers that walk through events."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from pm_pipeline.feeds.competitions import is_on_neutral_ground, kind_of
+from pm_pipeline.feeds.schema import MATCH_TABLES, SIDES, Feed
+from pm_pipeline.feeds.source import SourceFile
+
+Row = dict[str, Any]
+
+
+class Team(NamedTuple):
+    id: int | str
+    name: str
+    goals: int | None  # None while the match is waiting
+
+
+class FeedBuilder:
+    """Rows are added to the match that was started last."""
+
+    def __init__(self) -> None:
+        self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.match_id = ""
+
+    def match(
+        self, match_id: object, file: SourceFile, league: str, home: Team, away: Team, **columns: Any
+    ) -> None:
+        """Start a match. `columns` has its `season` and `date`, and may overrule what the league implies."""
+        self.match_id = str(match_id)
+        row = {"kind": kind_of(league), "is_neutral": is_on_neutral_ground(league), "is_simulated": False}
+        for side, team in zip(SIDES, (home, away), strict=True):
+            columns |= {
+                f"{side}_team_id": str(team.id),
+                f"{side}_team": team.name,
+                f"{side}_goals": team.goals,
+            }
+        self._add("listed_matches", league=league, source_file=str(file), **row | columns)
+
+    def period(self, period: int, seconds: float) -> None:
+        self._add("periods", period=period, seconds=seconds)
+
+    def lineup(self, side: str, player_id: str, is_starter: bool, position: str | None = None) -> None:
+        self._add("lineups", side=side, player_id=player_id, is_starter=is_starter, position=position)
+
+    def event(self, kind: str, period: int, second: float, side: str, player_id: str | None) -> None:
+        self._add("events", type=kind, period=period, second=second, side=side, player_id=player_id)
+
+    def shot(self, **columns: Any) -> None:
+        self._add("shots", **columns)
+
+    def person(self, player_id: str, **columns: Any) -> None:
+        self.rows["people"].append({"player_id": player_id, **columns})
+
+    def build(self) -> Feed:
+        return Feed.of({table.name: table.from_rows(self.rows[table.name]) for table in MATCH_TABLES})
+
+    def _add(self, table: str, **columns: Any) -> None:
+        self.rows[table].append({"match_id": self.match_id, **columns})

@@ -1,0 +1,85 @@
+"""The ways people spell a value in a cell. Each parser raises ValueError with the rest of a sentence."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+
+from pm_pipeline.feeds.schema import PERIOD_MINUTES, PERIOD_START_MINUTE
+from pm_pipeline.feeds.sheet import column_key
+
+MAX_MINUTE = 135
+MAX_STOPPAGE_MINUTES = 60
+MAX_NAME_LENGTH = 200
+
+
+def choice(spellings: Mapping[str, str]) -> Callable[[str], str]:
+    """A parser for one of the keys of `spellings`, whose values list other ways to write each."""
+    lookup = {column_key(word): key for key, others in spellings.items() for word in [key, *others.split()]}
+
+    def parse(cell: str) -> str:
+        if column_key(cell) not in lookup:
+            raise ValueError(f"is not one of {', '.join(spellings)}")
+        return lookup[column_key(cell)]
+
+    return parse
+
+
+_truth = choice(
+    {"true": "t yes y 1 1.0 1,0 x wahr vrai verdadero", "false": "f no n 0 0.0 0,0 falsch faux falso"}
+)
+
+
+def boolean(cell: str) -> bool:
+    return _truth(cell) == "true"
+
+
+def name(cell: str) -> str:
+    if len(cell) > MAX_NAME_LENGTH:
+        raise ValueError(f"is longer than the limit of {MAX_NAME_LENGTH} characters")
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def identifier(cell: str) -> str:
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
+        raise ValueError(
+            "is an id that a spreadsheet has rounded: format the column as text and enter it again"
+        )
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", name(cell))
+
+
+def goals(cell: str) -> int:
+    if not (found := re.fullmatch(r"(\d{1,3})([.,]0+)?", cell)):
+        raise ValueError("is not a number of goals")
+    return int(found[1])
+
+
+def season(cell: str) -> str:
+    """`2017/2018`, `17-18` and `2017–18` are all `2017-18`; a calendar year stands alone."""
+    if found := re.fullmatch(r"((?:18|19|20)\d\d)([.,]0+)?", cell):
+        return found[1]
+    found = re.fullmatch(r"(\d{4}|\d\d)\s*[-/–—_.]?\s*(\d{4}|\d\d)", cell)
+    if not found or (int(found[2]) - int(found[1])) % 100 != 1:
+        raise ValueError("is not a season such as 2017-18 or 2024")
+    return season_starting(full_year(found[1]))
+
+
+def season_starting(year: int) -> str:
+    return f"{year}-{(year + 1) % 100:02d}"
+
+
+def full_year(digits: str) -> int:
+    return int(digits) if len(digits) == 4 else int(digits) + (2000 if int(digits) < 60 else 1900)
+
+
+def minute(cell: str) -> dict[str, int]:
+    """`45+2'` is minute 45 with 2 added."""
+    plain = re.sub(r"[\s'’′`´\"]|min\.?$", "", cell.lower())
+    if plain == "ht":
+        return {"minute": 46, "added": 0}
+    found = re.fullmatch(r"(\d{1,3})(?:[.,]0*)?(?:\+(\d{1,2}))?", plain)
+    if not found or int(found[1]) > MAX_MINUTE or int(found[2] or 0) > MAX_STOPPAGE_MINUTES:
+        raise ValueError("is not a minute such as 7 or 45+2")
+    ends = [start + PERIOD_MINUTES[period] for period, start in PERIOD_START_MINUTE.items()]
+    if int(found[2] or 0) and int(found[1]) not in ends:
+        raise ValueError("has stoppage time, which only follows minute 45, 90, 105 or 120")
+    return {"minute": max(int(found[1]), 1), "added": int(found[2] or 0)}

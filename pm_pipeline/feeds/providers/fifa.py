@@ -1,0 +1,61 @@
+"""EA FIFA player tables: one file for each edition, or one for all with a `fifa_version` column."""
+
+import re
+
+import polars as pl
+
+from pm_pipeline.feeds import cells
+from pm_pipeline.feeds.dates import read_dates
+from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
+from pm_pipeline.feeds.schema import FIFA_ROWS, KEEPER_SKILLS, Feed
+from pm_pipeline.feeds.sheet import Sheet, header_candidates, read_sheets
+from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.table import TEXT
+
+MARKS = {"shortname", "longname", "dob"}
+
+
+def recognise(file: SourceFile, head: str) -> Label | None:
+    is_fifa = any(header >= MARKS for header in header_candidates(file, head, MARKS))
+    return Label("players", str(file)) if is_fifa else None
+
+
+def read(delivery: Delivery) -> Feed:
+    file = delivery["players"][0]
+    rows = FIFA_ROWS.concat(_players(sheet, file) for sheet in read_sheets(file, MARKS).values())
+    return Feed(fifa_rows=rows)
+
+
+def _players(sheet: Sheet, file: SourceFile) -> pl.DataFrame:
+    skills = {skill: sheet.first_of(f"goalkeeping_{skill}", f"gk_{skill}") for skill in KEEPER_SKILLS}
+    sheet.require(*skills.values())
+    players = pl.DataFrame(
+        {
+            "fifa_id": sheet.parse(
+                sheet.first_of("sofifa_id", "player_id"), cells.identifier, TEXT, required=True
+            ),
+            "edition": _editions(sheet, file),
+            "update": sheet.numbers("fifa_update"),
+            "name": sheet.parse("short_name", cells.name, TEXT),
+            "full_name": sheet.parse("long_name", cells.name, TEXT),
+            "birth_date": read_dates(sheet, "dob"),
+            "nationality": sheet.text(sheet.first_of("nationality_name", "nationality")),
+            "club": sheet.text(sheet.first_of("club_name", "club")),
+            **{skill: sheet.numbers(column) for skill, column in skills.items()},
+        }
+    )
+    # An edition's later updates know how its season went.
+    return players.sort("update", maintain_order=True).unique(["fifa_id", "edition"], keep="first")
+
+
+def _editions(sheet: Sheet, file: SourceFile) -> pl.Series:
+    if sheet.has("fifa_version"):
+        return sheet.numbers("fifa_version", required=True).cast(pl.Int32, strict=False) % 100
+    in_urls = sheet.text("player_url").str.extract(r"/(\d\d)\d{4}/?$").cast(pl.Int32)
+    in_name = re.search(r"(?<!\d)(?:20)?([0-3]\d)(?!\d)", file.location.stem)
+    if in_urls.has_nulls() and not in_name:
+        raise file.error("its edition is unknown: name it like players_18.csv, or add a fifa_version column")
+    return in_urls.fill_null(int(in_name[1])) if in_name else in_urls
+
+
+PROVIDER = Provider("fifa", recognise, group_by_key, read)

@@ -1,0 +1,272 @@
+"""StatsBomb: a matches file for each season, and an events and a line-ups file for each match."""
+
+import datetime as dt
+import re
+
+from msgspec import Struct, field
+
+from pm_pipeline.feeds import cells, vocabulary
+from pm_pipeline.feeds.builder import FeedBuilder, Team
+from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
+from pm_pipeline.feeds.competitions import kind_of
+from pm_pipeline.feeds.documents import read_json
+from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_under_season
+from pm_pipeline.feeds.schema import PERIOD_MINUTES, Feed
+from pm_pipeline.feeds.source import SourceFile
+
+PITCH_LENGTH, PITCH_WIDTH = 120, 80
+BREAK_SECONDS = 5  # a change made in the break can be stamped just after the restart
+DISMISSALS = ("Red Card", "Second Yellow")
+SHOT_TYPES = {"Penalty": "penalty", "Free Kick": "free_kick"}
+RESTARTS = {"Corner": "corner", "Free Kick": "set_piece"}
+ACTION_KINDS = {
+    "Pass": "pass",
+    "Dribble": "dribble",
+    "Duel": "duel",
+    "Shot": "rebound",
+    **dict.fromkeys(("Interception", "Clearance", "Miscontrol", "Dispossessed"), "recovery"),
+}
+
+
+class Named(Struct, gc=False):
+    id: int = 0
+    name: str = ""
+
+
+class Starter(Struct):
+    player: Named
+    position: Named
+
+
+class Detail(Struct, gc=False):
+    """The fields that we allow ourselves from the block that each type of event has."""
+
+    type: Named | None = None
+    body_part: Named | None = None
+    height: Named | None = None
+    technique: Named | None = None
+    outcome: Named | None = None
+    card: Named | None = None
+    replacement: Named | None = None
+    cross: bool = False
+    through_ball: bool = False
+    permanent: bool = False
+    statsbomb_xg: float | None = None
+    lineup: tuple[Starter, ...] = ()
+
+
+class Event(Struct, gc=False):
+    index: int
+    period: int
+    timestamp: dt.time
+    type: Named
+    team: Named
+    player: Named | None = None
+    position: Named | None = None
+    play_pattern: Named | None = None
+    location: tuple[float, ...] = ()
+    tactics: Detail | None = None
+    shot: Detail | None = None
+    pass_: Detail | None = field(default=None, name="pass")
+    substitution: Detail | None = None
+    player_off: Detail | None = None
+    foul_committed: Detail | None = None
+    bad_behaviour: Detail | None = None
+
+    @property
+    def time(self) -> tuple[int, float]:
+        stamp = self.timestamp
+        return self.period, 3600 * stamp.hour + 60 * stamp.minute + stamp.second + stamp.microsecond / 1e6
+
+    @property
+    def player_id(self) -> str | None:
+        return str(self.player.id) if self.player else None
+
+
+class Competition(Struct):
+    competition_name: str
+    country_name: str = ""
+
+
+class Season(Struct):
+    season_name: str
+
+
+class Home(Struct):
+    home_team_id: int
+    home_team_name: str
+
+
+class Away(Struct):
+    away_team_id: int
+    away_team_name: str
+
+
+class Match(Struct):
+    match_id: int
+    match_date: dt.date
+    competition: Competition
+    season: Season
+    home_team: Home
+    away_team: Away
+    home_score: int | None = None
+    away_score: int | None = None
+
+
+class Player(Struct):
+    player_id: int
+    player_name: str
+    player_nickname: str | None = None
+    birth_date: dt.date | None = None
+    country: Named | None = None
+
+
+class Squad(Struct):
+    lineup: list[Player]
+
+
+def recognise(file: SourceFile, head: str) -> Label | None:
+    if '"match_date"' in head and '"home_team_id"' in head:
+        return Label("season", " ".join(str(match.match_id) for match in read_json(file, list[Match])))
+    if '"possession_team"' in head:
+        return Label("events", _match_id(file))
+    if '"lineup"' in head and '"player_nickname"' in head:
+        return Label("lineups", _match_id(file))
+    return None
+
+
+def _match_id(file: SourceFile) -> str:
+    """Only the file's name says which match it is."""
+    return max(re.findall(r"\d+", file.location.stem), key=len, default="")
+
+
+def read(delivery: Delivery) -> Feed:
+    if "season" not in delivery:
+        raise delivery["events"][0].error("no StatsBomb matches file lists the match that its name gives")
+    listing = delivery["season"][0]
+    matches = read_json(listing, list[Match])
+    feed = FeedBuilder()
+    if "events" not in delivery:
+        for match in matches:
+            _add_match(feed, match, listing, is_here=False)
+        return feed.build()
+    file = delivery["events"][0]
+    match = {str(match.match_id): match for match in matches}[_match_id(file)]
+    _add_match(feed, match, file, is_here=True)
+    sides = {match.home_team.home_team_id: "home", match.away_team.away_team_id: "away"}
+    events = sorted(read_json(file, list[Event]), key=lambda event: event.index)
+    names = _add_play(feed, [e for e in events if e.period in PERIOD_MINUTES and e.team.id in sides], sides)
+    for squad in read_json(delivery["lineups"][0], list[Squad]) if "lineups" in delivery else []:
+        for player in squad.lineup:
+            names.pop(player.player_id, None)
+            feed.person(
+                str(player.player_id),
+                name=player.player_nickname or player.player_name,
+                full_name=player.player_name,
+                birth_date=player.birth_date,
+                nationality=player.country.name if player.country else None,
+            )
+    for player_id, name in names.items():
+        feed.person(str(player_id), name=name, full_name=name)
+    return feed.build()
+
+
+def _add_match(feed: FeedBuilder, match: Match, file: SourceFile, is_here: bool) -> None:
+    league = match.competition.competition_name
+    if kind_of(league) == "league":
+        league = f"{match.competition.country_name} {league}".strip()
+    home = Team(
+        match.home_team.home_team_id, match.home_team.home_team_name, match.home_score if is_here else None
+    )
+    away = Team(
+        match.away_team.away_team_id, match.away_team.away_team_name, match.away_score if is_here else None
+    )
+    season = cells.season(match.season.season_name)
+    feed.match(match.match_id, file, league, home, away, season=season, date=match.match_date)
+
+
+def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> dict[int, str]:
+    """Returns the names of those who played."""
+    names: dict[int, str] = {}
+    gone = set()
+    actions: list[Event] = []
+    for period, seconds in dict(event.time for event in events if event.type.name == "Half End").items():
+        feed.period(period, seconds)
+    for event in events:
+        kind, side = event.type.name, sides[event.team.id]
+        if kind == "Starting XI" and event.tactics:
+            for starter in event.tactics.lineup:
+                feed.lineup(side, str(starter.player.id), True, _position(starter.position))
+                names[starter.player.id] = starter.player.name
+        elif kind == "Substitution" and event.substitution and (entrant := event.substitution.replacement):
+            period, second = event.time
+            second = 0.0 if second <= BREAK_SECONDS else second
+            if event.player_id not in gone:
+                feed.event("off", period, second, side, event.player_id)
+            feed.event("on", period, second, side, str(entrant.id))
+            feed.lineup(side, str(entrant.id), False, _position(event.position))
+            names[entrant.id] = entrant.name
+        elif (
+            kind == "Player Off"
+            and event.player_off
+            and event.player_off.permanent
+            and event.player_id not in gone
+        ):
+            feed.event("off", *event.time, side, event.player_id)
+            gone.add(event.player_id)
+        elif kind == "Own Goal Against":
+            feed.event("own_goal", *event.time, side, event.player_id)
+        elif (offence := event.foul_committed or event.bad_behaviour) and _name(offence.card) in DISMISSALS:
+            feed.event("red_card", *event.time, side, event.player_id)
+            gone.add(event.player_id)
+        elif kind in ACTION_KINDS and len(event.location) >= 2:
+            if event.shot:
+                _add_shot(
+                    feed, event, event.shot, [_action(each, sides) for each in actions[-LOOK_BACK:]], sides
+                )
+            actions.append(event)
+    return names
+
+
+def _add_shot(
+    feed: FeedBuilder, event: Event, shot: Detail, earlier: list[Action], sides: dict[int, str]
+) -> None:
+    is_goal = _name(shot.outcome) == "Goal"
+    if is_goal:
+        feed.event("goal", *event.time, sides[event.team.id], event.player_id)
+    is_counter = _name(event.play_pattern) == "From Counter"
+    feed.shot(
+        **describe_buildup(earlier, _action(event, sides)) | ({"situation": "counter"} if is_counter else {}),
+        shot_type=SHOT_TYPES.get(
+            _name(shot.type), "header" if _name(shot.body_part) == "Head" else "open_play"
+        ),
+        is_goal=is_goal,
+        provider_xg=shot.statsbomb_xg,
+    )
+
+
+def _action(event: Event, sides: dict[int, str]) -> Action:
+    kind, restart = ACTION_KINDS[event.type.name], None
+    if ball := event.pass_:
+        restart = RESTARTS.get(_name(ball.type))
+        if ball.through_ball or _name(ball.technique) == "Through Ball":
+            kind = "through_ball"
+        elif ball.cross or restart == "corner":
+            kind = "cross"
+        elif _name(ball.height) == "High Pass":
+            kind = "high_ball"
+    x, y = event.location[0] / PITCH_LENGTH, event.location[1] / PITCH_WIDTH
+    return Action(*event.time, sides[event.team.id], x, y, kind, event.player_id, restart)
+
+
+def _name(named: Named | None) -> str:
+    return named.name if named else ""
+
+
+def _position(position: Named | None) -> str | None:
+    """From `Left Wing Back`, `Center Attacking Midfield` and the like."""
+    word = _name(position).split(" ")[-1]
+    return {"Back": "DF", "Midfield": "MF", "Wing": "FW"}.get(word) or vocabulary.position(word)
+
+
+PROVIDER = Provider("statsbomb", recognise, group_under_season, read)

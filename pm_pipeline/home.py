@@ -1,0 +1,109 @@
+"""The one folder that the product writes to."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.files import write_text
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+    from pm_pipeline.settings import Settings
+
+FORMAT_VERSION = "1"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, folder: str | Path | None = None) -> "Home":
+        """The given folder, else `PLUSMINUS_HOME`, else `./plusminus-home`."""
+        home = cls(
+            Path(folder or os.environ.get("PLUSMINUS_HOME") or "plusminus-home").expanduser().resolve()
+        )
+        stamp = home.root / "format-version"
+        if stamp.exists() and (found := stamp.read_text().strip()) != FORMAT_VERSION:
+            raise PlusMinusError(
+                f"{home.root} has format {found}, and this release reads format {FORMAT_VERSION}: "
+                "upgrade pm-pipeline."
+            )
+        return home
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / "plusminus.toml"
+
+    @property
+    def overrides_file(self) -> Path:
+        return self.root / "links.csv"
+
+    @property
+    def landing(self) -> Path:
+        return self.root / "landing"
+
+    @property
+    def store(self) -> Path:
+        return self.root / "store"
+
+    @property
+    def warehouse(self) -> Path:
+        return self.root / "warehouse.duckdb"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report" / "index.html"
+
+    @property
+    def dagster(self) -> Path:
+        return self.root / "dagster"
+
+    def create(self) -> "Home":
+        stamp = self.root / "format-version"
+        if not stamp.exists():
+            self.landing.mkdir(parents=True, exist_ok=True)
+            write_text(stamp, FORMAT_VERSION + "\n")
+        return self
+
+    def lock(self, name: str) -> "BaseFileLock":
+        """A re-entrant lock between processes, which the system frees if its holder is killed."""
+        return _lock(self.root / "locks" / name)
+
+    def settings(self) -> "Settings":
+        from pm_pipeline.settings import parse_settings  # pydantic is slow to import, and questions need none
+
+        return parse_settings(self._document().unwrap(), str(self.settings_file))
+
+    def sources(self) -> list[Path]:
+        listed = (self.root / Path(source).expanduser() for source in self.settings().sources)
+        return list(dict.fromkeys([self.landing, *(path.resolve() for path in listed)]))
+
+    def set_sources(self, sources: Sequence[str]) -> None:
+        """Rewrite the list of sources, keeping the user's other keys and comments."""
+        document = self._document()
+        document["sources"] = list(sources)
+        write_text(self.settings_file, tomlkit.dumps(document))
+
+    def _document(self) -> tomlkit.TOMLDocument:
+        if not self.settings_file.exists():
+            return tomlkit.document()
+        try:
+            return tomlkit.parse(self.settings_file.read_text(encoding="utf-8-sig"))
+        except (TOMLKitError, UnicodeDecodeError) as error:
+            raise PlusMinusError(f"{self.settings_file}: {error}") from None
+
+
+@cache
+def _lock(path: Path) -> "BaseFileLock":
+    from filelock import FileLock
+
+    return FileLock(path)

@@ -1,0 +1,1 @@
+"""Win, draw and loss probabilities while a match is played."""

@@ -1,0 +1,1 @@
+"""Finding the same match, club or player in two sources."""

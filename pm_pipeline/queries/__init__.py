@@ -1,0 +1,1 @@
+"""What analysts ask the warehouse. The commands, the API and the report share these."""

@@ -1,0 +1,1 @@
+"""Design matrices, the solver and the rating models."""

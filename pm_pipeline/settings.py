@@ -1,0 +1,77 @@
+"""The contents of `plusminus.toml`."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from pm_pipeline.errors import PlusMinusError
+
+Family = Literal["logistic", "random_forest", "gradient_boosting", "neural_network"]
+FeedName = Literal["opta", "statsperform", "statsbomb", "wyscout", "understat", "tables"]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class XgSettings(Section):
+    source: Literal["model", "provider"] = Field(
+        "model", description="`provider` uses the feed's own xG for the shots that have one"
+    )
+    open_play: Family = Field("logistic", description="Model family for shots with the foot")
+    header: Family = Field("logistic", description="Model family for headers")
+    free_kick: Family = Field("logistic", description="Model family for direct free kicks")
+    penalty: Family = Field("logistic", description="Model family for penalties")
+
+
+class ClusterSettings(Section):
+    postgres_url: str = Field(description="Where Dagster keeps its state")
+    broker_url: str = Field(description="The Redis server that hands runs to workers")
+    max_runs: int = Field(8, ge=1, description="Runs in flight at once, over all workers")
+
+
+class Settings(Section):
+    sources: tuple[str, ...] = Field((), description="Folders or files to watch, besides `landing/`")
+    feed_preference: tuple[FeedName, ...] = Field(
+        ("opta", "statsperform", "statsbomb", "wyscout", "understat", "tables"),
+        description="Which feed's version of a match counts; one left out comes last",
+    )
+    rating_date: dt.date | None = Field(
+        None, description="Learn and rate from matches before this date. Unset: the day after the last match"
+    )
+    window_days: int = Field(730, ge=1, le=36500, description="How far back a rating looks")
+    penalties: tuple[Positive, ...] = Field(
+        (3, 10, 30, 100, 300, 1000, 3000, 10000),
+        min_length=1,
+        max_length=32,
+        description="Ridge penalties tried for `pm`, `xgpm` and `xppm`",
+    )
+    half_lives_days: tuple[Positive, ...] = Field(
+        (120, 240, 480, 1213), min_length=1, max_length=16, description="Half-lives of time decay tried"
+    )
+    backtest_from: dt.date | None = Field(
+        None, description="First day of the backtest. Unset: about the last season"
+    )
+    xg: XgSettings = XgSettings()
+    settle_seconds: float = Field(
+        10, ge=0, le=3600, description="How long files must stay unchanged before the sensor reads them"
+    )
+    run_timeout_minutes: Positive = Field(120, description="A run under the daemon is stopped after this")
+    cluster: ClusterSettings | None = None
+
+    def with_overrides(self, overrides: Mapping[str, Any], origin: str) -> "Settings":
+        return parse_settings(self.model_dump() | dict(overrides), origin)
+
+
+def parse_settings(values: Mapping[str, Any], origin: str) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        if first["type"] == "extra_forbidden":
+            raise PlusMinusError(f"{origin}: unknown setting '{key}'") from None
+        raise PlusMinusError(f"{origin}: bad value {first['input']!r} for '{key}': {first['msg']}") from None

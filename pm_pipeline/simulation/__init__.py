@@ -1,0 +1,1 @@
+"""Leagues of simulated players whose strengths are known."""

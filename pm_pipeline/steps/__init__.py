@@ -1,0 +1,1 @@
+"""What each asset computes, and from what."""

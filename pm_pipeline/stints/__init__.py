@@ -1,0 +1,1 @@
+"""The match clock, the checks on a match, and stints."""

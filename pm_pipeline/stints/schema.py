@@ -1,0 +1,104 @@
+"""The tables that describe a checked match."""
+
+from pm_pipeline.feeds import schema as feed
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON, SIDE, SOURCE_FILE
+from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
+
+STINT: Column = (INT, "The stint's number in its match, from 1")
+ELAPSED: Column = (FLOAT, "Minutes played since kick-off, with stoppage time")
+CLOCK: Column = (
+    FLOAT,
+    "The match clock in minutes, with stoppage time folded into each period's last minute",
+)
+
+REJECTED_MATCHES = Table(
+    "rejected_matches",
+    "One row per rejected match",
+    {
+        "match_id": MATCH_ID,
+        "league": LEAGUE,
+        "season": SEASON,
+        "source_file": SOURCE_FILE,
+        "reason": (TEXT, "What is unsound about it"),
+    },
+)
+WAITING_MATCHES = Table(
+    "waiting_matches",
+    "One row per listed match that has not been played, or whose file has not arrived",
+    {"match_id": MATCH_ID, "league": LEAGUE, "season": SEASON},
+)
+STINTS = Table(
+    "stints",
+    "One row per spell with the same players on the pitch",
+    {
+        "match_id": MATCH_ID,
+        "stint": STINT,
+        "minutes": (FLOAT, "Its length, with stoppage time"),
+        "start_clock": (FLOAT, "The match clock at its start; 90 is the final whistle of normal time"),
+        "end_clock": (FLOAT, "The match clock at its end"),
+        "home_goals": (INT, "Goals for the home side, own goals included"),
+        "away_goals": (INT, "Goals for the away side, own goals included"),
+        "goal_difference": (INT, "The home side's lead at its start"),
+        "manpower": (INT, "Home players on the pitch minus away players"),
+    },
+)
+APPEARANCES = Table(
+    "appearances",
+    "One row per unbroken time that a player spent on the pitch",
+    {
+        "match_id": MATCH_ID,
+        "side": SIDE,
+        "player_id": PLAYER_ID,
+        "position": (TEXT, "GK, DF, MF or FW in this match, if the feed says"),
+        "first_stint": (INT, "His first stint"),
+        "last_stint": (INT, "His last stint"),
+        "minutes": (FLOAT, "Time on the pitch"),
+    },
+)
+GOALS = Table(
+    "goals",
+    "One row per goal",
+    {
+        "match_id": MATCH_ID,
+        "stint": STINT,
+        "elapsed": ELAPSED,
+        "clock": CLOCK,
+        "side": (TEXT, "home or away: the side that it counts for"),
+        "player_id": (TEXT, "The scorer"),
+        "is_own_goal": (BOOL, "Scored by the other side"),
+    },
+)
+DISMISSALS = Table(
+    "dismissals",
+    "One row per player who left the pitch and was not replaced",
+    {
+        "match_id": MATCH_ID,
+        "clock": CLOCK,
+        "side": SIDE,
+        "player_id": PLAYER_ID,
+        "is_red_card": (BOOL, "Sent off, not injured"),
+    },
+)
+PLACED_SHOTS = Table(
+    "placed_shots",
+    "One row per shot of an accepted match, with its stint",
+    {
+        **feed.SHOTS.columns,
+        "shot": (INT, "The shot's number in its match, from 1"),
+        "stint": STINT,
+        "clock": CLOCK,
+        "lead": (INT, "The shooting side's lead before the shot"),
+        "keeper_id": (TEXT, "The opposing goalkeeper, if known"),
+    },
+)
+STINT_TABLES = (
+    feed.MATCHES,
+    REJECTED_MATCHES,
+    WAITING_MATCHES,
+    STINTS,
+    APPEARANCES,
+    GOALS,
+    DISMISSALS,
+    PLACED_SHOTS,
+    feed.PEOPLE,
+)

@@ -1,0 +1,48 @@
+"""One declaration of a table drives its frames, its SQL comments, Dagster's schema and the docs."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+TEXT, INT, FLOAT, BOOL, DATE = pl.String(), pl.Int32(), pl.Float64(), pl.Boolean(), pl.Date()
+
+Column = tuple[pl.DataType, str]
+Frames = dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    columns: Mapping[str, Column]
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({name: dtype for name, (dtype, _) in self.columns.items()})
+
+    def from_rows(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
+        return pl.DataFrame(list(rows), schema=self.schema)
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The declared columns, in order and in type. One that the frame lacks is NULL."""
+        missing = (pl.lit(None).alias(name) for name in self.columns if name not in frame.columns)
+        filled = frame.with_columns(missing) if frame.width else self.from_rows()
+        return filled.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+
+    def concat(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        return pl.concat([self.from_rows(), *map(self.conform, frames)], rechunk=True)
+
+
+def digest(*parts: object) -> str:
+    """A fingerprint of frames and plain values. The order of a frame's rows does not matter."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, pl.DataFrame):
+            hasher.update(part.hash_rows(seed=0).sort().to_numpy().tobytes() if part.height else b"")
+        else:
+            hasher.update(repr(part).encode())
+        hasher.update(b"\0")
+    return hasher.hexdigest()[:20]

@@ -1,0 +1,1 @@
+"""Expected goals: the chance that a shot is scored."""

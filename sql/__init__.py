@@ -1,0 +1,1 @@
+"""SQL files, installed as `pm_pipeline.sql`."""
