@@ -1,0 +1,98 @@
+"""The ordered probit that turns a difference in strength into the chances of the three results.
+
+With z = β · edge + h · (1 at home, 0 on neutral ground): P(home) = Φ(z - c) and P(away) = Φ(-z - c).
+"""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+HOME, DRAW, AWAY = 0, 1, 2
+FOLDS, REPEATS = 10, 3
+NEWTON_STEPS = 6
+TYPICAL_HOME, TYPICAL_DRAW_BAND = 0.22, 0.35
+
+
+class Probit(NamedTuple):
+    slope: float
+    home: float
+    draw_band: float
+
+    def chances(self, edges: np.ndarray, has_home: np.ndarray) -> np.ndarray:
+        return _chances(self.slope * edges + self.home * has_home, self.draw_band)
+
+
+def results_of(goals: np.ndarray) -> np.ndarray:
+    return DRAW - np.sign(goals[:, 0] - goals[:, 1]).astype(int)
+
+
+def brier(chances: np.ndarray, results: np.ndarray) -> np.ndarray:
+    """For each match, summed over the three outcomes."""
+    return ((chances - np.eye(3)[results]) ** 2).sum(axis=-1)
+
+
+def fit_probit(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> Probit:
+    """Each match also enters as the away side sees it, which makes the two cut points symmetric."""
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    covariates = np.column_stack([edges, has_home])
+    spreads = np.sqrt((covariates**2).mean(axis=0))
+    is_varied = spreads > 1e-9
+    scaled = covariates[:, is_varied] / spreads[is_varied]
+    estimates = np.array([0.0, TYPICAL_HOME])
+    if not is_varied.any():
+        return Probit(*estimates, TYPICAL_DRAW_BAND)
+    model = OrderedModel(np.append(AWAY - results, results), np.vstack([scaled, -scaled]))
+    with warnings.catch_warnings(action="ignore"):  # about standard errors, which are not used
+        fitted = model.fit(method="bfgs", gtol=1e-6, skip_hessian=True, disp=False).params
+    estimates[is_varied] = fitted[:-2] / spreads[is_varied]
+    return Probit(*estimates.tolist(), float(np.exp(fitted[-1]) / 2))
+
+
+def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> float:
+    """Ten folds, three times over. A grid needs thousands of fits, too many for `fit_probit`:
+    leaving out a tenth moves the estimates so little that one Newton step from the full fit finds them.
+    """
+    covariates = np.column_stack([edges / max(edges.std(), 1e-9), has_home])
+    estimates = np.array([0.0, TYPICAL_HOME, TYPICAL_DRAW_BAND])
+    for _ in range(NEWTON_STEPS):
+        scores, informations = _derivatives(estimates, covariates, results)
+        step = np.linalg.solve(informations.sum(axis=0).reshape(3, 3) + 1e-6 * np.eye(3), scores.sum(axis=0))
+        estimates += step
+        if np.abs(step).max() < 1e-3:
+            break
+    errors = []
+    for folds in folds_of(len(results)):
+        training = (folds != np.arange(FOLDS)[:, None]).astype(float)
+        information = (training @ informations).reshape(FOLDS, 3, 3) + 1e-6 * np.eye(3)
+        own = (estimates - step + np.linalg.solve(information, (training @ scores)[..., None])[..., 0])[folds]
+        errors.append(brier(_chances((own[:, :2] * covariates).sum(axis=1), own[:, 2]), results).mean())
+    return float(np.mean(errors))
+
+
+def folds_of(matches: int) -> list[np.ndarray]:
+    rng = np.random.default_rng(0)
+    return [rng.permutation(matches) % FOLDS for _ in range(REPEATS)]
+
+
+def _chances(z: np.ndarray, draw_band: float | np.ndarray) -> np.ndarray:
+    home, away = ndtr(z - draw_band), ndtr(-z - draw_band)
+    return np.stack([home, 1 - home - away, away], axis=-1)
+
+
+def _derivatives(
+    estimates: np.ndarray, covariates: np.ndarray, results: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each match's score vector, and its Fisher information as a row of nine."""
+    z, band = covariates @ estimates[:2], estimates[2]
+    home, away = (
+        np.exp(-((sign * z - band) ** 2) / 2)[:, None]
+        / np.sqrt(2 * np.pi)
+        * np.column_stack([sign * covariates, -np.ones(len(z))])
+        for sign in (1, -1)
+    )
+    slopes = np.stack([home, -home - away, away], axis=1)
+    relative = slopes / _chances(z, band).clip(1e-12)[..., None]
+    return relative[np.arange(len(z)), results], (relative.transpose(0, 2, 1) @ slopes).reshape(-1, 9)

@@ -1,0 +1,67 @@
+"""The chance of each result from every game state, worked backwards from the final whistle."""
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.inplay.hazards import BIN_EDGES, CUT, STATES, Hazards
+from pm_pipeline.inplay.schema import INPLAY
+
+LARGEST_LEAD = 10
+LEADS = np.arange(-LARGEST_LEAD, LARGEST_LEAD + 1)
+LARGEST_PUBLISHED_LEAD = 5
+SERIES_TERMS = 10
+
+
+def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarray:
+    """Home win, draw and away win, by minute, home lead and home manpower.
+
+    The state is a Markov chain with generator Q, so one minute earlier the chances are exp(Q) times these.
+    """
+    factors = hazards.league_factors.get(league, (1.0, 1.0, 1.0))
+    cut_lead = LEADS.clip(-CUT, CUT) + CUT
+    home, away = (
+        hazards.goals[venue][:, cut_lead] * factors[venue] for venue in ((2, 2) if is_neutral else (0, 1))
+    )
+    away = away[:, ::-1, ::-1]
+    up, down = (np.clip(np.arange(len(LEADS)) + step, 0, len(LEADS) - 1) for step in (1, -1))
+    more, fewer = (np.clip(np.arange(len(STATES)) + step, 0, len(STATES) - 1) for step in (1, -1))
+    chances = np.empty((91, len(LEADS), len(STATES), 3))
+    chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0])[:, None]
+    for minute in reversed(range(90)):
+        time_bin = np.searchsorted(BIN_EDGES, minute, side="right") - 1
+        term = chances[minute] = chances[minute + 1]
+        for order in range(1, SERIES_TERMS):
+            term = (
+                home[time_bin, ..., None] * (term[up] - term)
+                + away[time_bin, ..., None] * (term[down] - term)
+                + hazards.red_cards[time_bin] * (term[:, more] + term[:, fewer] - 2 * term)
+            ) / order
+            chances[minute] += term
+    return chances.clip(0, 1)
+
+
+def chances_at(hazards: Hazards, moments: pl.DataFrame) -> pl.DataFrame:
+    """Add the three chances to rows with `league`, `is_neutral`, `clock`, `lead` and `manpower`."""
+    clock = moments["clock"].to_numpy()
+    clock = np.where(clock > 90, clock - 30, clock)  # extra time is played like the last half hour
+    minute = np.minimum(clock.astype(int), 89)
+    part = (clock - minute)[:, None]
+    lead = moments["lead"].to_numpy().clip(-LARGEST_LEAD, LARGEST_LEAD) + LARGEST_LEAD
+    men = moments["manpower"].to_numpy().clip(-CUT, CUT) + CUT
+    found = np.empty((moments.height, 3))
+    for league, is_neutral, rows in (
+        moments.with_row_index().group_by("league", "is_neutral").agg("index").rows()
+    ):
+        chances = result_chances(hazards, league, is_neutral)
+        now, next_minute = (chances[minute[rows] + step, lead[rows], men[rows]] for step in (0, 1))
+        found[rows] = (1 - part[rows]) * now + part[rows] * next_minute
+    return moments.with_columns(p_home=found[:, 0], p_draw=found[:, 1], p_away=found[:, 2])
+
+
+def inplay_table(hazards: Hazards, matches: pl.DataFrame) -> pl.DataFrame:
+    """`INPLAY`, on neutral ground for a competition that is mostly played there."""
+    states = matches.group_by("league").agg(is_neutral=pl.col("is_neutral").mean() > 0.5).sort("league")
+    leads = range(-LARGEST_PUBLISHED_LEAD, LARGEST_PUBLISHED_LEAD + 1)
+    for name, values in {"clock": range(91), "lead": leads, "manpower": STATES}.items():
+        states = states.join(pl.DataFrame({name: values}), how="cross", maintain_order="left_right")
+    return INPLAY.conform(chances_at(hazards, states).rename({"clock": "minute", "lead": "goal_difference"}))

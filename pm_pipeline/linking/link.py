@@ -1,0 +1,152 @@
+"""One corpus from all league-seasons and feeds, in which each match, player, club and league occurs once."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import polars as pl
+
+from pm_pipeline.feeds.catalogue import one_row_each
+from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, SIDES
+from pm_pipeline.linking import players
+from pm_pipeline.linking.clusters import Link, feed_of, resolve
+from pm_pipeline.linking.overrides import overrides_of
+from pm_pipeline.linking.schema import LINKS
+from pm_pipeline.linking.similarity import league_key
+from pm_pipeline.linking.twins import twin_sides
+from pm_pipeline.names import fold
+from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.stints.schema import REJECTED_MATCHES
+from pm_pipeline.table import Frames
+
+LINKED_TABLES = (MATCHES, REJECTED_MATCHES, PEOPLE, LINKS)
+PLAYER_COLUMNS = pl.selectors.by_name("player_id", "assist_player_id", require_all=False)
+
+
+def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame) -> Frames:
+    """The tables of `LINKED_TABLES`, from the stint tables of every league-season."""
+
+    def rank(an_id: str) -> int:
+        return [*feed_preference, feed_of(an_id)].index(feed_of(an_id))
+
+    matches, conflicts, repeats = _within_feeds(frames["matches"])
+    corpus = Corpus.of(frames | {"matches": matches, "people": one_row_each(frames["people"])})
+    twins = twin_sides(corpus)
+    sides = corpus.sides()
+    twin_clubs = twins.join(sides, on=["match_id", "side"]).join(
+        sides, left_on=["match_id_twin", "side_twin"], right_on=["match_id", "side"], suffix="_twin"
+    )
+    league_ranks = dict(sides.select("league", FEED).unique().group_by("league").agg("feed").iter_rows())
+    leagues = resolve(
+        _league_links(sides, twin_clubs),
+        overrides_of(overrides, "league"),
+        lambda name: min(map(rank, league_ranks.get(name, [""]))),
+    )
+    sides = sides.with_columns(_renamed(pl.col("league"), leagues))
+    same_matches = [(a, b, "date and line-ups") for a, b in twins.select("match_id", "match_id_twin").rows()]
+    same_players = [*players.by_lineups(corpus, twins), *players.by_birth_date(corpus.people)]
+    mappings = {
+        "league": leagues,
+        "club": resolve(
+            _club_links(sides, twin_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True
+        ),
+        "player": resolve(same_players, overrides_of(overrides, "player"), rank, one_per_feed=True),
+        "match": resolve(same_matches + repeats, [], rank),
+    }
+    matches = corpus.matches.filter(~pl.col("match_id").is_in(list(mappings["match"]))).with_columns(
+        _renamed(pl.col("league"), leagues),
+        _renamed(pl.col("home_team_id", "away_team_id"), mappings["club"]),
+    )
+    links = [
+        (kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())
+    ]
+    return {
+        "matches": _with_one_name_per_club(matches),
+        "rejected_matches": REJECTED_MATCHES.concat([frames["rejected_matches"], conflicts]),
+        "people": _merged_people(corpus.people, mappings["player"]),
+        "links": pl.DataFrame(links, schema=LINKS.schema, orient="row"),
+    }
+
+
+def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
+    """`keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
+    same = same_as(linked["links"], "player")
+    renamed = {
+        name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()
+    }
+    return Corpus.of((renamed if same else frames) | linked)
+
+
+def same_as(links: pl.DataFrame, kind: str) -> dict[str, str]:
+    return dict(links.filter(pl.col("kind") == kind).select("id", "same_as").iter_rows())
+
+
+def _renamed(column: pl.Expr, mapping: dict[str, tuple[str, str]]) -> pl.Expr:
+    return column.replace({an_id: best for an_id, (best, _) in mapping.items()}) if mapping else column
+
+
+def _within_feeds(matches: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, list[Link]]:
+    """Sound matches, conflicting ones, and links between the ids of a fixture that was delivered twice."""
+    fixture = ["date", "home_team_id", "away_team_id"]
+    reason = (
+        pl.when(pl.len().over("match_id") > 1)
+        .then(pl.lit("its id is also used in another league or season"))
+        .when(pl.struct("home_goals", "away_goals").n_unique().over(fixture) > 1)
+        .then(pl.lit("the same fixture comes under another id with another score"))
+    )
+    matches = matches.with_columns(reason=reason)
+    sound = matches.filter(pl.col("reason").is_null()).drop("reason")
+    first = sound.select("match_id", first=pl.col("match_id").min().over(fixture))
+    repeats = [
+        (a, b, "date, clubs and score") for a, b in first.filter(pl.col("match_id") != pl.col("first")).rows()
+    ]
+    return sound, matches.drop_nulls("reason"), repeats
+
+
+def _league_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
+    for a, b in twin_clubs.select("league", "league_twin").unique().sort(pl.all()).iter_rows():
+        yield a, b, "the same matches"
+    first_spellings: dict[str, str] = {}
+    for name in sides["league"].unique().sort():
+        yield name, first_spellings.setdefault(league_key(name) or name, name), "name"
+
+
+def _club_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
+    votes = twin_clubs.group_by("team_id", "team_id_twin").len()
+    for a, b, _ in votes.sort("len", "team_id", "team_id_twin", descending=True).iter_rows():
+        yield a, b, "the same matches"
+    namesakes: dict[tuple[str, str], set[str]] = {}
+    for league, name, team_id in (
+        sides.select("league", "team", "team_id").unique().sort(pl.all()).iter_rows()
+    ):
+        namesakes.setdefault((league, fold(name) or name), set()).add(team_id)
+    for ids in namesakes.values():
+        yield from ((a, b, "name and league") for a, b in combinations(sorted(ids), 2))
+
+
+def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
+    """The name that the club's own feed gave it first, which later matches then cannot change."""
+    named = pl.concat(
+        matches.select("date", "match_id", team_id=f"{side}_team_id", name=f"{side}_team") for side in SIDES
+    )
+    is_foreign = FEED != pl.col("team_id").str.split(":").list.first()
+    names = dict(
+        named.sort(is_foreign, "date", "name")
+        .unique("team_id", keep="first")
+        .select("team_id", "name")
+        .rows()
+    )
+    return matches.with_columns(
+        pl.col(f"{side}_team_id").replace_strict(names, return_dtype=pl.String).alias(f"{side}_team")
+        for side in SIDES
+    )
+
+
+def _merged_people(people: pl.DataFrame, same: dict[str, tuple[str, str]]) -> pl.DataFrame:
+    """Each fact from the preferred feed that has it."""
+    return (
+        people.sort(pl.col("player_id").is_in(list(same)), "player_id")
+        .with_columns(_renamed(pl.col("player_id"), same))
+        .group_by("player_id")
+        .agg(pl.all().drop_nulls().first())
+        .sort("player_id")
+    )

@@ -1,0 +1,68 @@
+"""The paper's three ratings: one ridge regression, with goals, xG or expected points as its target."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pm_pipeline.ratings.panel import Panel, Targets, Window
+from pm_pipeline.ratings.solver import Ridge
+
+# Each model's outcome of a stint for the home side; NaN where the match cannot give it.
+OUTCOMES: dict[str, Callable[[Panel, Targets, slice], np.ndarray]] = {
+    "pm": lambda panel, _, stints: panel.stints.goals[stints] @ [1, -1],
+    "xgpm": lambda _, targets, stints: targets.xg[stints] @ [1, -1],
+    "xppm": lambda _, targets, stints: targets.xp[stints],
+}
+FIXED_TERMS = {
+    "home_advantage": 0.0,
+    "red_card_1": 1.0,
+    "red_card_2": 10.0,
+    "red_card_3": 10.0,
+}  # with penalties
+
+
+class Choice(NamedTuple):
+    penalty: float
+    half_life_days: float
+
+
+DEFAULT_CHOICES = {"pm": Choice(200, 480), "xgpm": Choice(60, 480), "xppm": Choice(200, 480)}
+
+
+@dataclass(frozen=True)
+class PaperProblem:
+    """One problem for each model and half-life asked for, on the columns that the window uses."""
+
+    ridge: Ridge
+    rates: np.ndarray  # the targets per 90 minutes
+    columns: np.ndarray  # of `panel.paper_design`
+
+    @classmethod
+    def of(
+        cls, panel: Panel, targets: Targets, window: Window, runs: Sequence[tuple[str, float]]
+    ) -> "PaperProblem":
+        design = panel.paper_design.of_matches(window.matches)
+        is_kept = design.is_used()
+        is_kept[-len(FIXED_TERMS) :] = True
+        columns, nineties = np.flatnonzero(is_kept), panel.stints.nineties[window.stints]
+        outcomes = np.column_stack([OUTCOMES[model](panel, targets, window.stints) for model, _ in runs])
+        weights = panel.decay(window, np.array([half_life for _, half_life in runs]))
+        weights[np.isnan(outcomes[design.starts[:-1]])] = 0
+        ridge = Ridge(design.keeping(columns), nineties, weights, np.array(list(FIXED_TERMS.values())))
+        return cls(ridge, np.nan_to_num(outcomes) / nineties[:, None], columns)
+
+    def edges(self, panel: Panel, matches: slice, coefficients: np.ndarray) -> np.ndarray:
+        """The home eleven's mean rating minus the away eleven's, by match, penalty and problem."""
+        free = slice(-len(FIXED_TERMS))
+        elevens = panel.paper_design.of_matches(matches).at_kick_off()[:, self.columns[free]]
+        return np.stack([elevens @ path[free] for path in coefficients], axis=1) / 11
+
+
+def models_with_data(panel: Panel, targets: Targets, window: Window) -> list[str]:
+    return [
+        model
+        for model, outcome in OUTCOMES.items()
+        if not np.isnan(outcome(panel, targets, window.stints)).all()
+    ]
