@@ -26,7 +26,7 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def remove_drafts(folder: Path, pattern: str = "*") -> None:
+def remove_drafts(folder: Path, name: str = "*") -> None:
     """Clear what killed processes left. Call it only while no other process may write there."""
-    for draft in folder.glob(f".{pattern}.part*"):
+    for draft in folder.glob(f".{name}.*.part*"):
         draft.unlink(missing_ok=True)

@@ -1,7 +1,6 @@
 """The one folder that the product writes to."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -87,10 +86,10 @@ class Home:
         listed = (self.root / Path(source).expanduser() for source in self.settings().sources)
         return list(dict.fromkeys([self.landing, *(path.resolve() for path in listed)]))
 
-    def set_sources(self, sources: Sequence[str]) -> None:
-        """Rewrite the list of sources, keeping the user's other keys and comments."""
+    def remember(self, key: str, value: object) -> None:
+        """Rewrite one setting, keeping the user's other keys and comments."""
         document = self._document()
-        document["sources"] = list(sources)
+        document[key] = value
         write_text(self.settings_file, tomlkit.dumps(document))
 
     def _document(self) -> tomlkit.TOMLDocument:

@@ -44,13 +44,16 @@ class Settings(Section):
     )
     window_days: int = Field(730, ge=1, le=36500, description="How far back a rating looks")
     penalties: tuple[Positive, ...] = Field(
-        (3, 10, 30, 100, 300, 1000, 3000, 10000),
+        (3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10000.0),
         min_length=1,
         max_length=32,
         description="Ridge penalties tried for `pm`, `xgpm` and `xppm`",
     )
     half_lives_days: tuple[Positive, ...] = Field(
-        (120, 240, 480, 1213), min_length=1, max_length=16, description="Half-lives of time decay tried"
+        (120.0, 240.0, 480.0, 1213.0),
+        min_length=1,
+        max_length=16,
+        description="Half-lives of time decay tried",
     )
     backtest_from: dt.date | None = Field(
         None, description="First day of the backtest. Unset: about the last season"
@@ -61,6 +64,12 @@ class Settings(Section):
     )
     run_timeout_minutes: Positive = Field(120, description="A run under the daemon is stopped after this")
     cluster: ClusterSettings | None = None
+
+    def of_results(self) -> dict[str, Any]:
+        """The settings that results depend on. The others may hold passwords, and are never published."""
+        return self.model_dump(
+            mode="json", exclude={"sources", "settle_seconds", "run_timeout_minutes", "cluster"}
+        )
 
     def with_overrides(self, overrides: Mapping[str, Any], origin: str) -> "Settings":
         return parse_settings(self.model_dump() | dict(overrides), origin)

@@ -12,6 +12,7 @@ from scipy.special import ndtr
 HOME, DRAW, AWAY = 0, 1, 2
 FOLDS, REPEATS = 10, 3
 NEWTON_STEPS = 6
+DRAW_ELASTICITY, OPENNESS_RANGE = 0.85, (0.5, 2.0)
 TYPICAL_HOME, TYPICAL_DRAW_BAND = 0.22, 0.35
 
 
@@ -20,8 +21,16 @@ class Probit(NamedTuple):
     home: float
     draw_band: float
 
-    def chances(self, edges: np.ndarray, has_home: np.ndarray) -> np.ndarray:
-        return _chances(self.slope * edges + self.home * has_home, self.draw_band)
+    def chances(
+        self, edges: np.ndarray, has_home: np.ndarray, openness: np.ndarray | float = 1.0
+    ) -> np.ndarray:
+        """`openness` is the goals expected, over those of an ordinary match: more goals, fewer draws."""
+        openness = np.clip(openness, *OPENNESS_RANGE)
+        z = (self.slope * edges + self.home * has_home) / np.sqrt(openness)
+        return _chances(z, self.draw_band / np.power(openness, DRAW_ELASTICITY))
+
+
+DEFAULT_PROBIT = Probit(0.65, TYPICAL_HOME, TYPICAL_DRAW_BAND)
 
 
 def results_of(goals: np.ndarray) -> np.ndarray:

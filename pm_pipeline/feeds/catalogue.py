@@ -96,6 +96,15 @@ class Catalogue(Struct, dict=True):
             dict.fromkeys(message for level, _, message in self.problems if level in ("failed", "stale"))
         )
 
+    @property
+    def states(self) -> dict[str, str]:
+        """ok, stale or failed, for every league-season that was read or that a faulty file names."""
+        faults = {key: level for level, key, _ in self.problems if key}
+        return {
+            key: "failed" if key not in self.parts else faults.get(key, "ok")
+            for key in sorted({*self.partitions, *faults})
+        }
+
     def problem_rows(self) -> pl.DataFrame:
         return pl.DataFrame(self.problems, schema=PROBLEMS.schema, orient="row")
 

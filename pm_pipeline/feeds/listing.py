@@ -43,9 +43,9 @@ def list_sources(home: Home) -> Listing:
                 if real in visited:
                     continue
                 visited.add(real)
+                changes.append(path.stat().st_ctime)  # a copy can carry an old modification time
                 if path.is_file():
                     stamps[str(path)] = stamp_of(str(path))
-                    changes.append(path.stat().st_ctime)  # a copy can carry an old modification time
                 elif depth > MAX_FOLDER_DEPTH:
                     unreadable[str(path)] = f"folders are nested more than {MAX_FOLDER_DEPTH} deep"
                 elif path.is_dir() and not (path / "format-version").exists():  # a home's files are no source

@@ -128,7 +128,7 @@ def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
     named = pl.concat(
         matches.select("date", "match_id", team_id=f"{side}_team_id", name=f"{side}_team") for side in SIDES
     )
-    is_foreign = FEED != pl.col("team_id").str.split(":").list.first()
+    is_foreign = FEED.ne(pl.col("team_id").str.split(":").list.first())
     names = dict(
         named.sort(is_foreign, "date", "name")
         .unique("team_id", keep="first")

@@ -62,7 +62,6 @@ class Targets(NamedTuple):
 class Window(NamedTuple):
     matches: slice
     stints: slice
-    appearances: slice
     day: int  # on which the rating is made
 
     @property
@@ -118,13 +117,10 @@ class Panel:
 
     def between(self, first: dt.date, until: dt.date) -> Window:
         start, stop = np.searchsorted(self.matches.day, [(first - EPOCH).days, (until - EPOCH).days]).tolist()
-        appearances = slice(*np.searchsorted(self.appearances.match, [start, stop]).tolist())
-        return Window(
-            slice(start, stop),
-            slice(self.starts[start], self.starts[stop]),
-            appearances,
-            (until - EPOCH).days,
-        )
+        return Window(slice(start, stop), slice(self.starts[start], self.starts[stop]), (until - EPOCH).days)
+
+    def appearances_in(self, window: Window) -> slice:
+        return slice(*np.searchsorted(self.appearances.match, [window.matches.start, window.matches.stop]))
 
     def before(self, date: dt.date, days: int) -> Window:
         return self.between(date - dt.timedelta(days=days), date)
@@ -139,11 +135,9 @@ class Panel:
         return Design.of_spells(self.starts, on.first, on.last, on.player, signs, len(self.player_ids))
 
     def competition_design(self, values: np.ndarray) -> Design:
-        """Each match's value, in the column of its competition."""
-        first, last = self.starts[:-1], self.starts[1:] - 1
-        return Design.of_spells(
-            self.starts, first, last, self.matches.competition, values, len(self.competitions)
-        )
+        """Each stint's value, in the column of its competition."""
+        stints, columns = np.arange(len(values)), self.matches.competition[self.stints.match]
+        return Design.of_spells(self.starts, stints, stints, columns, values, len(self.competitions))
 
     def home_and_red_cards(self) -> list[np.ndarray]:
         """Each dismissal's term counts for the side that is short, so that red cards cancel."""
@@ -166,6 +160,25 @@ class Panel:
         return self.players_design(-1).beside(
             adapted, Design.of_columns(self.starts, *self.home_and_red_cards())
         )
+
+    @cached_property
+    def margin_design(self) -> Design:
+        """For the goal difference: players, each competition's home advantage and dismissals, and the paper's terms.
+
+        Without the competitions' own dismissals, chance differences in them would pass for league strength.
+        """
+        fixed = self.home_and_red_cards()
+        by_competition = (self.competition_design(values) for values in (fixed[0], -self.stints.manpower))
+        return self.players_design(-1).beside(*by_competition, Design.of_columns(self.starts, *fixed))
+
+    @cached_property
+    def scoring_design(self) -> Design:
+        """For both sides' goals together: players, competitions, a constant, the time and a side being short."""
+        stints = self.stints
+        fixed = Design.of_columns(
+            self.starts, np.ones(len(stints.clock)), stints.clock / 90 - 0.5, stints.manpower != 0
+        )
+        return self.players_design(1).beside(self.competition_design(np.ones(len(stints.clock))), fixed)
 
     @cached_property
     def of_clubs(self) -> "Panel":

@@ -54,10 +54,10 @@ class PaperProblem:
         return cls(ridge, np.nan_to_num(outcomes) / nineties[:, None], columns)
 
     def edges(self, panel: Panel, matches: slice, coefficients: np.ndarray) -> np.ndarray:
-        """The home eleven's mean rating minus the away eleven's, by match, penalty and problem."""
+        """The home eleven's ratings minus the away eleven's, by match, penalty and problem."""
         free = slice(-len(FIXED_TERMS))
         elevens = panel.paper_design.of_matches(matches).at_kick_off()[:, self.columns[free]]
-        return np.stack([elevens @ path[free] for path in coefficients], axis=1) / 11
+        return np.stack([elevens @ path[free] for path in coefficients], axis=1)
 
 
 def models_with_data(panel: Panel, targets: Targets, window: Window) -> list[str]:

@@ -66,6 +66,12 @@ class Ridge:
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
+    def imbalance(self, targets: np.ndarray, parameters: np.ndarray, penalty: float) -> float:
+        """The largest error in one problem's normal equations, computed apart from the compiled loops."""
+        penalties = np.append(np.full(self.size - len(self.fixed_penalties), penalty), self.fixed_penalties)
+        pull = self.project(self.weights * (targets - self.predict(parameters)))
+        return float(np.abs(pull - penalties[:, None] * parameters).max())
+
     def _solve_lanes(
         self, lanes: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float
     ) -> np.ndarray:

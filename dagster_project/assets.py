@@ -1,0 +1,122 @@
+"""One asset for each step, between the source files at one end and the warehouse and report at the other."""
+
+import time
+
+import dagster as dg
+
+from dagster_project import partitions
+from dagster_project.checks import checks_of
+from dagster_project.instance import CLI_TAG
+from dagster_project.metadata import column_schema, main_table, preview, summary
+from dagster_project.plots import plots
+from dagster_project.resources import Pipeline, as_failure
+from pm_pipeline.feeds.catalogue import PROBLEMS
+from pm_pipeline.feeds.listing import list_sources
+from pm_pipeline.feeds.scan import scan
+from pm_pipeline.steps import matches
+from pm_pipeline.steps.engine import Step, progress
+from pm_pipeline.steps.graph import LOAD_STEPS, REFIT_STEPS, STEPS
+from pm_pipeline.steps.publishing import ensure_report, ensure_warehouse
+from pm_pipeline.steps.targets import XG_STUDY
+
+CLI_SETTLE_SECONDS = 1.0  # somebody who types the command believes that the copying is over
+READS_SOURCES = (matches.RAW_FEED, matches.ODDS, matches.KEEPER_SKILLS)
+
+
+@dg.asset(
+    group_name="sources",
+    description="Every file in the source folders: what it is, and what is wrong with it. Finds the league-seasons.",
+    metadata={"dagster/column_schema": column_schema(PROBLEMS)},
+    check_specs=[check.spec for check in checks_of("source_files")],
+)
+def source_files(context: dg.AssetExecutionContext, pipeline: Pipeline) -> dg.MaterializeResult:
+    with as_failure(), pipeline.home.lock("work"):
+        settle = pipeline.home.settings().settle_seconds
+        settle = min(settle, CLI_SETTLE_SECONDS) if CLI_TAG in context.run.tags else settle
+        while 0 < (wait := settle - list_sources(pipeline.home).quiet_seconds()) <= settle + 1:
+            progress("Waiting for the files to stop changing")
+            time.sleep(wait)
+        catalogue = scan(pipeline.home, progress)
+        keys = partitions.sync(context.instance, catalogue)
+        return dg.MaterializeResult(
+            metadata={
+                "files": len(catalogue.files),
+                "league-seasons": len(keys),
+                "problems": preview(catalogue.problem_rows(), 50),
+            },
+            check_results=[check.evaluate(pipeline.load(), {}) for check in checks_of("source_files")],
+        )
+
+
+def asset_of(step: Step) -> dg.AssetsDefinition:
+    table, checks = main_table(step.name, step.tables), checks_of(step.name)
+
+    def whole(pipeline: Pipeline) -> dg.MaterializeResult:
+        with as_failure():
+            run = pipeline.refit()
+            frames = run.read(step)
+            return dg.MaterializeResult(
+                metadata=summary(table, frames)
+                | plots(frames)
+                | {"recomputed": (step, None) in run.computed},
+                check_results=[check.evaluate(run, frames) for check in checks],
+                data_version=dg.DataVersion(run.ensure(step).suffixes[0][1:]),
+            )
+
+    def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:
+        with as_failure():
+            run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
+            for key in context.partition_keys:
+                metadata = summary(table, run.read(step, key))
+                state = {
+                    "recomputed": (step, key) in run.computed,
+                    "state": run.catalogue.states.get(key, "withdrawn"),
+                }
+                context.add_asset_metadata(metadata | state, partition_key=key)
+
+    # A league-season loads in a run of its own, on any worker. Later steps share models, and so share a run.
+    backfill = dg.BackfillPolicy.multi_run(1) if step in LOAD_STEPS else dg.BackfillPolicy.single_run()
+    return dg.asset(
+        name=step.name,
+        group_name=step.group,
+        description=step.description,
+        deps=[need.name for need in step.needs] + (["source_files"] if step in READS_SOURCES else []),
+        partitions_def=partitions.LEAGUE_SEASONS if step.is_partitioned else None,
+        backfill_policy=backfill if step.is_partitioned else None,
+        metadata={"dagster/column_schema": column_schema(table)},
+        check_specs=[check.spec for check in checks],
+        kinds={"duckdb"},
+    )(by_partition if step.is_partitioned else whole)
+
+
+@dg.asset(
+    group_name="published",
+    description="`warehouse.duckdb`: every table, from one consistent fit, with the inputs and settings that made it.",
+    deps=[
+        step.name
+        for step in (*REFIT_STEPS, XG_STUDY)
+        if not any(step in other.needs for other in REFIT_STEPS)
+    ],
+    kinds={"duckdb"},
+)
+def warehouse(pipeline: Pipeline) -> dg.MaterializeResult:
+    with as_failure():
+        run = pipeline.refit()
+        is_new = ensure_warehouse(run)
+    troubled = [f"{key}: {state}" for key, state in run.catalogue.states.items() if state != "ok"]
+    path = dg.MetadataValue.path(run.home.warehouse)
+    return dg.MaterializeResult(metadata={"path": path, "recomputed": is_new, "stale or failed": troubled})
+
+
+@dg.asset(
+    group_name="published", description="The report for analysts, which opens from disk.", deps=[warehouse]
+)
+def report(pipeline: Pipeline) -> dg.MaterializeResult:
+    with as_failure():
+        is_new = ensure_report(pipeline.refit())
+    return dg.MaterializeResult(
+        metadata={"path": dg.MetadataValue.path(pipeline.home.report), "recomputed": is_new}
+    )
+
+
+ASSETS = [source_files, *map(asset_of, STEPS), warehouse, report]

@@ -1,0 +1,82 @@
+"""Printing. Tables go to standard output; with --format csv or json, everything else goes to standard error."""
+
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dagster_project.cli.options import Format
+from pm_pipeline.queries.export import as_csv_cells
+
+CONTROL_CHARACTERS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+PIPE_WIDTH = 400
+SECONDS_BETWEEN_LINES = 5
+
+
+def plain(value: object) -> Text:
+    """A name is never markup, and never a command to the terminal."""
+    return Text(CONTROL_CHARACTERS.sub("\ufffd", str(value)))
+
+
+def tell(message: str) -> None:
+    Console(stderr=True).print(plain(message), soft_wrap=True)
+
+
+def say(message: str, form: Format = "table") -> None:
+    Console(stderr=form != "table").print(plain(message), soft_wrap=True)
+
+
+def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits: int = 3) -> None:
+    """A table for people has only `columns`, and of those only the ones that hold something."""
+    if form == "csv":
+        sys.stdout.write(as_csv_cells(frame).write_csv())
+    elif form == "json":
+        sys.stdout.write(frame.write_json() + "\n")
+    elif frame.height:
+        names = [name for name in columns or frame.columns if frame[name].count()]
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for name in names:
+            is_number = frame[name].dtype.is_numeric()
+            table.add_column(
+                plain(name.replace("_", " ")), justify="right" if is_number else "left", overflow="fold"
+            )
+        for row in frame.select(names).iter_rows():
+            table.add_row(*(_cell(value, digits) for value in row))
+        Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(table)
+
+
+def _cell(value: Any, digits: int) -> Text:
+    return plain("" if value is None else f"{value:z.{digits}f}" if isinstance(value, float) else value)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A spinner in a terminal; elsewhere, a line every few seconds."""
+    console, started, last_line = Console(stderr=True), time.monotonic(), [0.0]
+
+    class Spinner(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            seconds = time.monotonic() - started
+            message = plain(f"[{seconds:4.0f} s] {record.getMessage()}")
+            status.update(message)
+            if not console.is_terminal and seconds - last_line[0] >= SECONDS_BETWEEN_LINES:
+                last_line[0] = seconds
+                console.print(message, soft_wrap=True)
+
+    logger, handler = logging.getLogger("plusminus"), Spinner()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with console.status("Starting") as status:
+            yield
+    finally:
+        logger.removeHandler(handler)

@@ -1,0 +1,80 @@
+"""Bringing a home up to date for a command, and saying how it went."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dagster_project.cli.options import Format
+from dagster_project.cli.output import say, showing_progress
+from pm_pipeline.api import Ratings
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.scan import MIXED_HOME
+from pm_pipeline.home import Home
+
+
+@contextmanager
+def update(
+    home: Home,
+    new_sources: Sequence[Path] = (),
+    overrides: Mapping[str, Any] | None = None,
+    form: Format = "table",
+    with_study: bool = False,
+) -> Iterator[Ratings]:
+    """The block shows the results. If a file failed, the error follows it: the rest was still rated."""
+    added = _remember(home, new_sources)
+    with showing_progress():
+        from dagster_project.launch import bring_up_to_date
+
+        is_changed = bring_up_to_date(home, overrides or {}, with_study)
+        errors = Catalogue.load(home).errors
+        if mixed := [
+            path for path in added if any(MIXED_HOME in error and path in error for error in errors)
+        ]:
+            # Or the slip would fail every later run.
+            home.remember("sources", [source for source in home.settings().sources if source not in mixed])
+            bring_up_to_date(home, overrides or {})
+    if not home.warehouse.exists():
+        found = [message for _, _, message in Catalogue.load(home).problems][:10]
+        raise PlusMinusError(
+            "\n".join(errors or [f"No matches were found in {', '.join(map(str, home.sources()))}.", *found])
+        )
+    with Ratings(home.root) as ratings:
+        _summarise(home, ratings, is_changed, form)
+        if ratings.fit["rating_date"] is None:
+            reasons = ratings.table("rejected_matches").select("match_id", "reason").head(5).rows()
+            raise PlusMinusError("\n".join(["Nothing could be rated.", *errors, *map(": ".join, reasons)]))
+        yield ratings
+    if errors:
+        raise PlusMinusError(
+            "\n".join([*errors, "Everything else was rated, with any last good data from these files."])
+        )
+
+
+def _remember(home: Home, paths: Sequence[Path]) -> list[str]:
+    for path in paths:
+        if not path.expanduser().exists():
+            raise PlusMinusError(f"{path}: there is no such file or folder.")
+    resolved = dict.fromkeys(path.expanduser().resolve() for path in paths)
+    added = [str(path) for path in resolved if path not in home.create().sources()]
+    if added:
+        home.remember("sources", [*home.settings().sources, *added])
+    return added
+
+
+def _summarise(home: Home, ratings: Ratings, is_changed: bool, form: Format) -> None:
+    seasons = ratings.table("league_seasons")
+    counts = {name: seasons[name].sum() for name in ("rejected", "waiting", "duplicates")}
+    others = [f"{count:,} {name}" for name, count in counts.items() if count or name == "rejected"]
+    if not is_changed:
+        say("Nothing has changed, so nothing was recomputed.", form)
+    say(
+        f"{seasons['loaded'].sum():,} matches accepted in {seasons.height} league-seasons; {', '.join(others)}.",
+        form,
+    )
+    for note in ratings.table("notes")["note"]:
+        say(note, form)
+    if unread := sum(level in ("unrecognised", "note") for level, _, _ in Catalogue.load(home).problems):
+        say(f"Some files or rows were skipped: `plusminus status` has {unread} lines on them.", form)
+    say(f"Report: {home.report}", form)

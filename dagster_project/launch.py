@@ -1,0 +1,53 @@
+"""Running jobs in this process, for the command line. They show in the UI like any other run."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+
+from dagster_project import jobs, plan
+from dagster_project.definitions import definitions
+from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.listing import list_sources
+from pm_pipeline.feeds.scan import is_current
+from pm_pipeline.home import Home
+from pm_pipeline.steps.engine import Run, progress
+
+
+def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
+    """True if any result had to be made."""
+    with _waiting_for(home, "command"), _waiting_for(home, "work"), open_instance(home) as instance:
+        fail_abandoned_runs(instance, is_command_line=True)
+        if not is_current(Catalogue.load(home), list_sources(home)):
+            _execute(instance, plan.Task(jobs.SCAN.name, []), {})
+        run = Run.start(home, overrides)
+        tasks = [*plan.loads(instance, run), *filter(None, [plan.refit(instance, run, is_strict=True)])]
+        if with_study and run.catalogue.partitions:
+            tasks.append(plan.Task(jobs.STUDY.name, []))
+        for task in tasks:
+            _execute(instance, task, overrides)
+        return bool(tasks)
+
+
+@contextmanager
+def _waiting_for(home: Home, name: str) -> Iterator[None]:
+    progress("Waiting for other runs in this home")
+    with home.lock(name):
+        progress("Starting Dagster")
+        yield
+
+
+def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[str, Any]) -> None:
+    config = {
+        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+        "resources": {"pipeline": {"config": dict(overrides)}},
+    }
+    try:
+        definitions.resolve_job_def(task.job).execute_in_process(
+            config, instance, tags=task.tags | {CLI_TAG: "true"}
+        )
+    except dg.Failure as failure:
+        raise PlusMinusError(failure.description) from None

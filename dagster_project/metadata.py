@@ -1,0 +1,36 @@
+"""What the UI shows beside an asset."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from pm_pipeline.table import Frames, Table
+
+PREVIEW_ROWS = 8
+
+
+def column_schema(table: Table) -> dg.TableSchema:
+    return dg.TableSchema(
+        [dg.TableColumn(name, str(dtype), comment) for name, (dtype, comment) in table.columns.items()]
+    )
+
+
+def summary(main: Table, frames: Frames) -> dict[str, Any]:
+    counts = {
+        f"{name} rows": frame.height for name, frame in frames.items() if name not in (main.name, "model")
+    }
+    return {"dagster/row_count": frames[main.name].height, "preview": preview(frames[main.name]), **counts}
+
+
+def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue:
+    """As a table and not as Markdown, so that a name is only ever text."""
+    shown = frame.head(rows).select(~(pl.selectors.nested() | pl.selectors.binary()))
+    shown = shown.with_columns(pl.selectors.float().as_expr().round(4)).cast(pl.String)
+    schema = dg.TableSchema([dg.TableColumn(name) for name in shown.columns])
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()], schema)
+
+
+def main_table(name: str, tables: Sequence[Table]) -> Table:
+    return next((table for table in tables if table.name == name), tables[0])

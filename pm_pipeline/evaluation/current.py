@@ -1,0 +1,50 @@
+"""Today's ratings, from all four models."""
+
+import datetime as dt
+
+import polars as pl
+
+from pm_pipeline.evaluation.tuning import Tuning
+from pm_pipeline.ratings import schema
+from pm_pipeline.ratings.impact import ImpactProblem
+from pm_pipeline.ratings.impact_tables import impact_tables
+from pm_pipeline.ratings.panel import Panel, Targets
+from pm_pipeline.ratings.paper_tables import paper_tables
+from pm_pipeline.ratings.roster import without_unknown_players
+from pm_pipeline.table import Frames
+
+RATING_TABLES = (
+    schema.RATINGS,
+    schema.EFFECTS,
+    schema.LEAGUE_STRENGTHS,
+    schema.CLUBS,
+    schema.PAIRS,
+    schema.RATING_DRAWS,
+    schema.CONVERGENCE,
+)
+
+
+def current_ratings(
+    panel: Panel, targets: Targets, tuning: Tuning, date: dt.date, window_days: int
+) -> Frames:
+    window = panel.before(date, window_days)
+    probit = tuning.probits["impact"]._asdict()
+    parts = [
+        impact_tables(ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])),
+        {
+            "effects": pl.DataFrame(
+                {
+                    "model": "impact",
+                    "term": [f"probit_{name}" for name in probit],
+                    "estimate": list(probit.values()),
+                }
+            )
+        },
+        paper_tables(panel, targets, window, tuning.choices),
+    ]
+    return {
+        table.name: without_unknown_players(
+            table.concat(part[table.name] for part in parts if table.name in part)
+        )
+        for table in RATING_TABLES
+    }

@@ -1,0 +1,81 @@
+"""Whether two fits on separate matches agree about players. Copying the club would agree too, hence `within_clubs`."""
+
+import datetime as dt
+from typing import Any
+
+import polars as pl
+
+from pm_pipeline.evaluation.schema import RELIABILITY
+from pm_pipeline.evaluation.tuning import Tuning
+from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings.impact import ImpactProblem
+from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.ratings.paper_tables import paper_ratings
+from pm_pipeline.ratings.roster import roster
+from pm_pipeline.stints.corpus import Corpus
+
+FEWEST_MINUTES, FEWEST_PLAYERS = 450, 20
+YEAR = dt.timedelta(days=365)
+
+
+def reliability(
+    corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame, tuning: Tuning
+) -> pl.DataFrame:
+    """On the last two years. Each fit sees its own matches alone, for the prior as for the rest."""
+
+    def rate(condition: pl.Expr) -> pl.DataFrame | None:
+        part = recent.where(condition)
+        if part.matches.is_empty():
+            return None
+        panel = Panel.of(part)
+        targets, window = (
+            panel.targets(shot_xg, stint_targets),
+            panel.between(part.first_date, part.day_after),
+        )
+        problem = ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])
+        layer = problem.margin()
+        parameters, players = layer.fit()[0], roster(panel, problem.who)
+        ours = {"impact": layer.ratings(parameters), "impact_own_minutes": layer.own_parts(parameters)}
+        frames = [
+            players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()
+        ]
+        frames.append(paper_ratings(panel, targets, window, problem.who, tuning.choices))
+        return (
+            pl.concat(frames)
+            .filter(pl.col("minutes") >= FEWEST_MINUTES)
+            .select("model", "player_id", "team_id", "rating")
+        )
+
+    recent = corpus.where(pl.col("date") >= corpus.day_after - 2 * YEAR)
+    is_odd, is_later = pl.int_range(pl.len()) % 2 == 1, pl.col("date") >= corpus.day_after - YEAR
+    odd, even, earlier, later = in_threads(rate, [is_odd, ~is_odd, ~is_later, is_later])
+    tests = {
+        "split_half": (odd, even, pl.lit(True)),
+        "next_year": (earlier, later, pl.lit(True)),
+        "changed_club": (earlier, later, pl.col("team_id") != pl.col("team_id_right")),
+    }
+    return RELIABILITY.from_rows(
+        row | {"test": test}
+        for test, (first, second, condition) in tests.items()
+        if first is not None and second is not None
+        for row in _agreement(first, second, condition)
+    )
+
+
+def _agreement(first: pl.DataFrame, second: pl.DataFrame, condition: pl.Expr) -> list[dict[str, Any]]:
+    within = pl.col("rating") - pl.col("rating").mean().over("model", "team_id")
+    return (
+        first.with_columns(within=within)
+        .join(second.with_columns(within=within), on=["model", "player_id"])
+        .filter(condition)
+        .group_by("model")
+        .agg(
+            players=pl.len(),
+            correlation=pl.corr("rating", "rating_right"),
+            within_clubs=pl.corr("within", "within_right"),
+        )
+        .filter(pl.col("players") >= FEWEST_PLAYERS)
+        .fill_nan(None)
+        .sort("model")
+        .to_dicts()
+    )

@@ -1,0 +1,153 @@
+"""Choosing each model's settings by how well ratings from earlier matches forecast the next month's."""
+
+import datetime as dt
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.evaluation.calendar import month_starts
+from pm_pipeline.evaluation.elo import elo_edges
+from pm_pipeline.evaluation.probit import (
+    DEFAULT_PROBIT,
+    Probit,
+    brier,
+    cross_validated_brier,
+    fit_probit,
+    results_of,
+)
+from pm_pipeline.evaluation.schema import TUNING_GRID
+from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings.evidence import learn_spreads
+from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings, expected_edges
+from pm_pipeline.ratings.panel import Panel, Targets, Window
+from pm_pipeline.ratings.paper import DEFAULT_CHOICES, Choice, PaperProblem, models_with_data
+from pm_pipeline.ratings.solver import ROUGH
+from pm_pipeline.settings import Settings
+
+MONTHS = 24
+WARM_UP_DAYS, WARM_UP_MATCHES = 45, 50
+FEWEST_MATCHES = 200
+PENALTY_FACTORS = (1 / 3, 1.0, 3.0)  # on impact's learned penalties: shown beside them, never chosen
+SEARCH_TOLERANCE = 1e-2
+
+Month = tuple[Window, Window]  # the matches rated on, and those forecast
+
+
+@dataclass(frozen=True)
+class Tuning:
+    choices: dict[str, Choice]
+    hierarchies: dict[str, ImpactSettings]  # of impact and club
+    probits: dict[str, Probit]  # of every model that had data, and of elo
+    grid: pl.DataFrame
+
+    @property
+    def untuned(self) -> list[str]:
+        return self.grid.filter(pl.col("brier").is_null())["model"].to_list()
+
+
+def tune(panel: Panel, targets: Targets, before: dt.date, settings: Settings) -> Tuning:
+    """Knows nothing of the matches on or after `before`."""
+    months = tuning_months(panel, before, settings.window_days)
+    coming = np.concatenate([np.r_[month[1].matches] for month in months] + [np.empty(0, dtype=int)])
+    choices, hierarchies = dict(DEFAULT_CHOICES), {}
+    probits, rows = {"elo": _probit(panel, coming, elo_edges(panel)[coming])}, []
+    recent = panel.before(before, settings.window_days)
+    for name, its_panel in {"impact": panel, "club": panel.of_clubs}.items():
+        learned = ImpactSettings() if recent.is_empty else learn_spreads(its_panel, targets, recent)
+        has_shots = "xgpm" in models_with_data(panel, targets, recent)
+        penalty = learned.noise[has_shots] / learned.spreads.own**2
+        points = [Choice(penalty * f, h) for f, h in product(PENALTY_FACTORS, settings.half_lives_days)]
+        edges = _hierarchy_edges(its_panel, targets, months, learned, settings)
+        default = Choice(penalty, learned.half_life_days)
+        choice, probits[name], grid = _choose(panel, coming, edges, points, default, only_penalty=penalty)
+        hierarchies[name] = learned._replace(half_life_days=choice.half_life_days)
+        rows += [row | {"model": name} for row in grid if name == "impact"]
+    points = [Choice(*point) for point in product(settings.penalties, settings.half_lives_days)]
+    for model in models_with_data(panel, targets, panel.between(dt.date.min, before)):
+        # xgpm is judged only on matches of the kind that it has learned from.
+        is_known = ~np.isnan(targets.xg[panel.starts[coming], 0]) | (model != "xgpm")
+        edges = paper_edges(panel, targets, months, model, settings)[is_known]
+        choices[model], probits[model], grid = _choose(panel, coming[is_known], edges, points, choices[model])
+        rows += [row | {"model": model} for row in grid]
+    return Tuning(choices, hierarchies, probits, TUNING_GRID.from_rows(rows))
+
+
+def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month]:
+    starts = month_starts(
+        panel.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1)
+    )
+    months = [
+        (panel.before(start, window_days), panel.between(start, end))
+        for start, end in zip(starts, [*starts[1:], before], strict=False)
+    ]
+    return [
+        (past, coming)
+        for past, coming in months[-MONTHS:]
+        if past.matches.stop - past.matches.start >= WARM_UP_MATCHES and not coming.is_empty
+    ]
+
+
+def paper_edges(
+    panel: Panel, targets: Targets, months: list[Month], model: str, settings: Settings
+) -> np.ndarray:
+    """By match and grid point."""
+    runs = [(model, half_life) for half_life in settings.half_lives_days]
+
+    def forecast(month: Month) -> np.ndarray:
+        problem = PaperProblem.of(panel, targets, month[0], runs)
+        path = problem.ridge.fit(problem.rates, np.array(settings.penalties)[:, None], ROUGH)
+        return problem.edges(panel, month[1].matches, path).reshape(-1, len(settings.penalties) * len(runs))
+
+    return np.vstack(in_threads(forecast, months) or [np.empty((0, 1))])
+
+
+def _hierarchy_edges(
+    panel: Panel, targets: Targets, months: list[Month], learned: ImpactSettings, settings: Settings
+) -> np.ndarray:
+    def forecast(month: Month) -> np.ndarray:
+        past, coming = month
+        problem = ImpactProblem(panel, targets, past, learned)
+        layer = problem.margin(half_lives=settings.half_lives_days)
+        path = layer.fit(np.array(PENALTY_FACTORS)[:, None], SEARCH_TOLERANCE)
+        return expected_edges(layer, coming, np.hstack(list(path)))
+
+    return np.vstack(in_threads(forecast, months) or [np.empty((0, 1))])
+
+
+def _choose(
+    panel: Panel,
+    matches: np.ndarray,
+    edges: np.ndarray,
+    points: list[Choice],
+    default: Choice,
+    only_penalty: float | None = None,
+) -> tuple[Choice, Probit, list[dict[str, Any]]]:
+    results, has_home = results_of(panel.matches.goals[matches]), panel.matches.has_home[matches]
+    if not _is_enough(results):
+        return default, DEFAULT_PROBIT, [default._asdict() | {"is_chosen": True}]
+    scores = in_threads(lambda column: cross_validated_brier(column, has_home, results), edges.T)
+    allowed = [index for index, point in enumerate(points) if only_penalty in (None, point.penalty)]
+    best = min(allowed, key=lambda index: scores[index])
+    common = {
+        "base_rate_brier": brier(np.bincount(results) / len(results), results).mean(),
+        "matches": len(results),
+    }
+    rows = [
+        point._asdict() | common | {"brier": score, "is_chosen": index == best}
+        for index, (point, score) in enumerate(zip(points, scores, strict=True))
+    ]
+    return points[best], _probit(panel, matches, edges[:, best]), rows
+
+
+def _probit(panel: Panel, matches: np.ndarray, edges: np.ndarray) -> Probit:
+    results = results_of(panel.matches.goals[matches])
+    return (
+        fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
+    )
+
+
+def _is_enough(results: np.ndarray) -> bool:
+    return len(results) >= FEWEST_MATCHES and np.bincount(results, minlength=3).min() >= 10

@@ -1,0 +1,133 @@
+"""Questions about players."""
+
+import datetime as dt
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.queries.lookup import Row, find_club, find_league, find_player
+from pm_pipeline.queries.warehouse import Warehouse
+
+
+class Profile(NamedTuple):
+    ratings: pl.DataFrame  # one row for each model
+    history: pl.DataFrame
+    on_off: pl.DataFrame
+    inseparable: pl.DataFrame  # team-mates he cannot be told apart from
+
+
+def top(
+    warehouse: Warehouse,
+    *,
+    model: str = "impact",
+    league: str | None = None,
+    club: str | None = None,
+    position: str | None = None,
+    min_age: int | None = None,
+    max_age: int | None = None,
+    min_minutes: int | None = None,
+    as_of: dt.date | None = None,
+    limit: int | None = None,
+) -> pl.DataFrame:
+    """Players by rating. `min_minutes` is 900 unless the data is too short. `as_of` takes that month's ratings."""
+    warehouse.require_model(model)
+    if (min_age, max_age) != (None, None) and not warehouse.fit["has_ages"]:
+        raise PlusMinusError("The data has no birth dates, so players cannot be chosen by age.")
+    if position and not vocabulary.position(position.lower().removesuffix("s")):
+        raise PlusMinusError(f"The position {position!r} is not one of GK, DF, MF or FW.")
+    found = warehouse.query(
+        "shortlist",
+        model=model,
+        league=find_league(warehouse, league) if league else None,
+        club=find_club(warehouse, club)["team"] if club else None,
+        position=vocabulary.position(position.lower().removesuffix("s")) if position else None,
+        min_age=min_age,
+        max_age=max_age,
+        min_minutes=warehouse.fit["usual_minutes"] if min_minutes is None else min_minutes,
+        as_of=as_of and history_date(warehouse, model, as_of),
+    )
+    return found if limit is None else found.head(limit)
+
+
+def history_date(warehouse: Warehouse, model: str, day: dt.date) -> dt.date:
+    latest, earliest = warehouse.query("history_date", model=model, day=day).row(0)
+    if latest is None:
+        raise PlusMinusError(f"There are no {model} ratings as of {day}: the first are of {earliest}.")
+    return latest
+
+
+def player(warehouse: Warehouse, name: str) -> Profile:
+    """His ratings with their parts, their history, his on/off figures, and who he cannot be told apart from."""
+    ids = [find_player(warehouse, name)]
+    ratings, history, on_off = (
+        warehouse.query(each, players=ids) for each in ("ratings_of", "history_of", "on_off_of")
+    )
+    return Profile(
+        ratings, history, on_off, warehouse.query("pairs_of", players=ids, clubs=[]).filter("is_inseparable")
+    )
+
+
+def compare(warehouse: Warehouse, a: str, b: str) -> pl.DataFrame:
+    """One row: A's impact minus B's, its 95% interval, and the probability that A is better."""
+    first, second = (impact_of(warehouse, name) for name in (a, b))
+    difference, error = difference_between(warehouse, first, second)
+    both = {
+        f"{column}_{key}": row[column]
+        for key, row in (("a", first), ("b", second))
+        for column in ("name", "team", "rating")
+    }
+    gap = {"difference": difference, "low": difference - 1.96 * error, "high": difference + 1.96 * error}
+    ids = {"player_id_a": first["player_id"], "player_id_b": second["player_id"]}
+    return pl.DataFrame([both | gap | {"p_a_is_better": NormalDist().cdf(difference / error)} | ids])
+
+
+def impact_of(warehouse: Warehouse, name: str) -> Row:
+    warehouse.require_model("impact")
+    rows = warehouse.query("ratings_of", players=[find_player(warehouse, name)]).filter(model="impact")
+    if rows.is_empty():
+        raise PlusMinusError(
+            f"{name!r} has no current rating: he did not play in the window before the rating date."
+        )
+    return rows.row(0, named=True)
+
+
+def difference_between(warehouse: Warehouse, first: Row, second: Row) -> tuple[float, float]:
+    """With its standard error, which leaves out the doubt that they share, as about their league."""
+    if first["player_id"] == second["player_id"]:
+        raise PlusMinusError(f"Both names mean {first['name']}.")
+    require_comparable(first["name"], second["name"], first["comparison_group"], second["comparison_group"])
+    draws = warehouse.table("rating_draws")
+    a, b = (
+        draws.filter(player_id=row["player_id"])["draws"][0].to_numpy().astype(float)
+        for row in (first, second)
+    )
+    shared = a @ b / np.sqrt((a @ a) * (b @ b)) * first["std_error"] * second["std_error"]
+    return first["rating"] - second["rating"], float(
+        np.sqrt(first["std_error"] ** 2 + second["std_error"] ** 2 - 2 * shared)
+    )
+
+
+def require_comparable(a: str, b: str, group_a: int, group_b: int) -> None:
+    if group_a != group_b:
+        raise PlusMinusError(f"{a} and {b} are not comparable: no match or transfer connects their leagues.")
+
+
+def pairs(warehouse: Warehouse, *names: str, club: str | None = None) -> pl.DataFrame:
+    """How team-mates do together beyond their own ratings: a club's pairs, one player's, or those two."""
+    if len(names) > 2 or bool(names) == bool(club):
+        raise PlusMinusError("Name one player, two team-mates, or a club.")
+    ids = [find_player(warehouse, name) for name in names]
+    found = warehouse.query(
+        "pairs_of", players=ids[:1], clubs=[find_club(warehouse, club)["team_id"]] if club else []
+    )
+    return found.filter(partner_id=ids[1]) if ids[1:] else found
+
+
+def leagues(warehouse: Warehouse, model: str = "impact") -> pl.DataFrame:
+    """Each league's average player against the average league, in goals per 90."""
+    warehouse.require_model(model)
+    return warehouse.query("leagues", model=model)

@@ -1,0 +1,155 @@
+"""Questions about line-ups, answered with impact as the backtest scores it."""
+
+from collections.abc import Sequence
+from math import factorial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.evaluation.probit import Probit
+from pm_pipeline.queries.lookup import Row, find_club
+from pm_pipeline.queries.players import difference_between, impact_of, require_comparable
+from pm_pipeline.queries.warehouse import Warehouse
+
+NEW_PLAYER = "new"
+MOST_GOALS, FEWEST_EXPECTED_GOALS = 10, 0.1
+
+
+class Prediction(NamedTuple):
+    result: pl.DataFrame  # one row: the three chances, and each side's expected goals
+    scorelines: pl.DataFrame  # likeliest first
+
+
+class Forecaster:
+    def __init__(self, warehouse: Warehouse) -> None:
+        warehouse.require_model("impact")
+        effects = warehouse.table("effects").filter(model="impact").drop_nulls("estimate")
+        self.terms = dict(effects.select("term", "estimate").iter_rows())
+        self.probit = Probit(*(self.terms[f"probit_{name}"] for name in Probit._fields))
+
+    def outlook(
+        self, home: np.ndarray, away: np.ndarray, league: str | None, has_home: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The three chances and the two sides' expected goals, from each eleven's offence and defence."""
+        ordinary = max(self.terms["goals_per_match"], 1)
+        edge = home.sum() - away.sum() + has_home * self.terms.get(f"extra_home_advantage:{league}", 0)
+        openness = 1 + ((home + away) @ [1, -1] + self.terms.get(f"extra_goals:{league}", 0)) / ordinary
+        margin = edge + has_home * self.terms.get("home_advantage", 0)
+        goals = ((ordinary * openness + np.array([margin, -margin])) / 2).clip(FEWEST_EXPECTED_GOALS)
+        return self.probit.chances(edge, np.array(float(has_home)), openness), goals
+
+
+def predict(
+    warehouse: Warehouse,
+    home: str,
+    away: str,
+    *,
+    home_lineup: Sequence[str] = (),
+    away_lineup: Sequence[str] = (),
+    neutral: bool = False,
+) -> Prediction:
+    """A line-up is eleven names, with `new` for a player new to the data. The default is the club's latest."""
+    forecaster, host, guest = Forecaster(warehouse), find_club(warehouse, home), find_club(warehouse, away)
+    if host == guest:
+        raise PlusMinusError(f"Both names mean {host['team']}.")
+    require_comparable(host["team"], guest["team"], host["comparison_group"], guest["comparison_group"])
+    elevens = _eleven(warehouse, host, home_lineup), _eleven(warehouse, guest, away_lineup)
+    chances, goals = forecaster.outlook(
+        *elevens, host["league"] if host["league"] == guest["league"] else None, not neutral
+    )
+    result = {"home_team": host["team"], "away_team": guest["team"]}
+    result |= dict(
+        zip(("p_home", "p_draw", "p_away", "home_goals", "away_goals"), [*chances, *goals], strict=True)
+    )
+    return Prediction(pl.DataFrame([result]), _scorelines(chances, goals))
+
+
+def _eleven(warehouse: Warehouse, club: Row, names: Sequence[str]) -> np.ndarray:
+    if not names:
+        return (
+            warehouse.query("latest_elevens")
+            .filter(team_id=club["team_id"])
+            .select("offence", "defence")
+            .to_numpy()
+            .sum(axis=0)
+        )
+    rated = [impact_of(warehouse, name) for name in names if name.lower() != NEW_PLAYER]
+    if len(names) != 11 or len({row["player_id"] for row in rated}) < len(rated):
+        raise PlusMinusError(
+            f"The line-up of {club['team']} must be eleven different players; it has {len(names)} names."
+        )
+    for row in rated:
+        require_comparable(row["name"], club["team"], row["comparison_group"], club["comparison_group"])
+    newcomers = (11 - len(rated)) * np.array([club["newcomer_offence"], club["newcomer_defence"]])
+    return newcomers + sum(np.array([row["offence"], row["defence"]]) for row in rated)
+
+
+def _scorelines(chances: np.ndarray, goals: np.ndarray) -> pl.DataFrame:
+    """Independent Poisson goals, scaled within wins, draws and losses to agree with the probit."""
+    counts = np.arange(MOST_GOALS + 1)
+    grid = np.outer(*(mean**counts / [factorial(count) for count in counts] for mean in goals)).ravel()
+    home, away = np.divmod(np.arange(len(grid)), len(counts))
+    result = 1 - np.sign(home - away)
+    probability = grid * (chances / np.bincount(result, grid))[result]
+    return pl.DataFrame({"home_goals": home, "away_goals": away, "probability": probability}).sort(
+        "probability", descending=True
+    )
+
+
+def lineup(
+    warehouse: Warehouse, club: str, player_in: str, player_out: str | None = None, *, matches: int = 38
+) -> pl.DataFrame:
+    """One row: the goals and points that a club gains over `matches` full games by one swap, with 95% intervals.
+
+    By default he replaces the lowest-rated player in his position in the club's latest eleven.
+    """
+    forecaster, ours, entrant = (
+        Forecaster(warehouse),
+        find_club(warehouse, club),
+        impact_of(warehouse, player_in),
+    )
+    elevens = warehouse.query("latest_elevens")
+    eleven = elevens.filter(team_id=ours["team_id"])
+    if entrant["player_id"] in eleven["player_id"]:
+        raise PlusMinusError(f"{entrant['name']} is already in the latest eleven of {ours['team']}.")
+    rivals = eleven.filter(pl.col("position").eq_missing(entrant["position"])).sort(
+        pl.col("offence") + pl.col("defence")
+    )
+    if not player_out and rivals.is_empty():
+        raise PlusMinusError(
+            f"Nobody in the latest eleven of {ours['team']} plays his position: name who goes out."
+        )
+    leaver = impact_of(warehouse, player_out or rivals["player_id"][0])
+    if leaver["team"] != ours["team"] and leaver["player_id"] not in eleven["player_id"]:
+        raise PlusMinusError(f"{leaver['name']} plays for {leaver['team']}, not for {ours['team']}.")
+    gain, error = difference_between(warehouse, entrant, leaver)
+    others = warehouse.table("clubs").filter(
+        pl.col("league").eq_missing(ours["league"]), pl.col("team_id") != ours["team_id"]
+    )
+    sums = elevens.group_by("team_id").agg(pl.col("offence", "defence").sum())
+    base = sums.filter(team_id=ours["team_id"]).drop("team_id").to_numpy()[0]
+    opponents = list(sums.join(others, on="team_id", how="semi").drop("team_id").to_numpy()) or [base]
+
+    def points(change: float) -> float:
+        """Per match, at home and away against each other club of the league."""
+        team = base + change / 2
+        at_home = np.mean(
+            [forecaster.outlook(team, other, ours["league"], True)[0] for other in opponents], axis=0
+        )
+        away = np.mean(
+            [forecaster.outlook(other, team, ours["league"], True)[0] for other in opponents], axis=0
+        )
+        return float((at_home + away[::-1]) @ [3, 1, 0] / 2)
+
+    changes = {"": gain, "_low": gain - 1.96 * error, "_high": gain + 1.96 * error}
+    row = {
+        "club": ours["team"],
+        "player_in": entrant["name"],
+        "player_out": leaver["name"],
+        "matches": matches,
+    }
+    row |= {f"goals{end}": matches * change for end, change in changes.items()}
+    row |= {f"points{end}": matches * (points(change) - points(0)) for end, change in changes.items()}
+    return pl.DataFrame([row])

@@ -1,0 +1,63 @@
+"""The published warehouse, opened read-only."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import polars as pl
+
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.home import Home
+from pm_pipeline.store.database import OFFLINE, sql
+
+
+class Warehouse:
+    """It goes on seeing the fit that was there when it was opened."""
+
+    def __init__(self, home: str | Path | None = None) -> None:
+        self.home = Home.locate(home)
+        if not self.home.warehouse.exists():
+            raise PlusMinusError(
+                f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home."
+            )
+        # Attached, because connecting by path would share any older file that this process still has open.
+        self._database = duckdb.connect(config=OFFLINE)
+        path = str(self.home.warehouse).replace("'", "''")
+        self._database.execute(f"ATTACH '{path}' AS published (READ_ONLY); USE published")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def query(self, name: str, **parameters: Any) -> pl.DataFrame:
+        """Run `sql/queries/<name>.sql`."""
+        return self._database.sql(sql(f"queries/{name}"), params=parameters).pl()
+
+    def tables(self) -> pl.DataFrame:
+        """Each table's name, rows and description."""
+        return self.query("tables")
+
+    def table(self, name: str) -> pl.DataFrame:
+        if name not in (names := self.tables()["name"]):
+            raise PlusMinusError(f"There is no table {name!r}. There are: {', '.join(names)}.")
+        return self._database.table(name).pl()
+
+    @cached_property
+    def fit(self) -> dict[str, Any]:
+        """The `fit` table's row, and what the data can support."""
+        return self.table("fit").row(0, named=True) | self.query("coverage").row(0, named=True)
+
+    def require_model(self, model: str) -> None:
+        if model not in (models := self.fit["models"] or []):
+            others = (
+                f"There are: {', '.join(models)}."
+                if models
+                else "Nothing could be rated: see `plusminus status`."
+            )
+            raise PlusMinusError(f"This warehouse has no {model!r} ratings. {others}")

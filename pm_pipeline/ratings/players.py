@@ -1,0 +1,56 @@
+"""Who each player is: his usual position, and where he last played."""
+
+import polars as pl
+
+from pm_pipeline.feeds.schema import PEOPLE
+from pm_pipeline.names import fold
+from pm_pipeline.ratings.schema import TEAM_ID
+from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.table import DATE, TEXT, Table
+
+PLAYERS = Table(
+    "players",
+    "One row per player who was on the pitch. One who came on unnamed has an id and no name",
+    {
+        **PEOPLE.columns,
+        "position": (TEXT, "GK, DF, MF or FW: where he played most minutes"),
+        "team": (TEXT, "His latest club, or his national team if he has none"),
+        "league": (TEXT, "That club's latest league; NULL if it is known only from cups or internationals"),
+        "team_id": TEAM_ID,
+        "last_played": (DATE, "The day of his latest match"),
+        "search_name": (TEXT, "His names in lower case and without accents"),
+    },
+)
+
+
+def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
+    """`known` is the part of `corpus` before the rating date. A later match places only those new in it."""
+    sides = corpus.sides().with_columns(
+        is_known=pl.col("match_id").is_in(known.matches["match_id"].implode())
+    )
+    sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index(
+        "order"
+    )
+    leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
+    played = corpus.appearances.join(
+        sides.select("match_id", "side", "order", "date"), on=["match_id", "side"]
+    )
+    positions = (
+        played.drop_nulls("position")
+        .group_by("player_id", "position")
+        .agg(pl.col("minutes").sum().round(3))
+        .sort("minutes", "position")
+        .group_by("player_id")
+        .agg(pl.col("position").last())
+    )
+    players = (
+        played.group_by("player_id")
+        .agg(pl.col("order").max(), last_played=pl.col("date").max())
+        .join(sides.select("order", "team_id", "team"), on="order")
+        .join(leagues, on="team_id", how="left")
+        .join(positions, on="player_id", how="left")
+        .join(corpus.people.drop("position"), on="player_id", how="left")
+        .sort("player_id")
+    )
+    names = players.select(pl.concat_str("name", "full_name", separator=" ", ignore_nulls=True)).to_series()
+    return PLAYERS.conform(players.with_columns(search_name=pl.Series(map(fold, names), dtype=TEXT)))

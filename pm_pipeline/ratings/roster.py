@@ -1,0 +1,44 @@
+"""The rows that every model's tables start from."""
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
+from pm_pipeline.ratings.hierarchy import Hierarchy, largest
+from pm_pipeline.ratings.panel import Panel, Window
+from pm_pipeline.ratings.paper import FIXED_TERMS
+
+
+def club_roster(panel: Panel, who: Hierarchy) -> pl.DataFrame:
+    """One row per club of the window, in its order."""
+    match, side = np.divmod(largest(who.matches.clubs.ravel(), np.arange(who.matches.clubs.size)), 2)
+    latest = panel.corpus.matches[match + who.first_match]
+    return pl.DataFrame(
+        {
+            "team_id": panel.club_ids.gather(who.clubs),
+            "team": latest["home_team"].zip_with(pl.Series(side == 0), latest["away_team"]),
+            "league": panel.competitions.gather(who.levels[who.latest_level]),
+            "latest_match_id": latest["match_id"],
+            "comparison_group": who.groups,
+        }
+    ).with_columns(pl.when(pl.Series(who.has_league)).then("league"))
+
+
+def roster(panel: Panel, who: Hierarchy) -> pl.DataFrame:
+    """One row per player of the window, in its order, with his latest club."""
+    return club_roster(panel, who)[who.latest_club].with_columns(
+        player_id=panel.player_ids.gather(who.players), minutes=90 * who.per_player(who.appearances.nineties)
+    )
+
+
+def without_unknown_players(frame: pl.DataFrame) -> pl.DataFrame:
+    """Somebody who came on unnamed has a term in the regression, and no place in the results."""
+    ids = [pl.col(name) for name in ("player_id", "partner_id") if name in frame.columns]
+    return frame.filter(True, *(~each.str.contains(":" + UNKNOWN_PLAYER, literal=True) for each in ids))
+
+
+def fixed_effects(panel: Panel, window: Window, estimates: np.ndarray, is_used: np.ndarray) -> pl.DataFrame:
+    is_seen = [column[window.stints][is_used].any() for column in panel.home_and_red_cards()]
+    return pl.DataFrame(
+        {"term": list(FIXED_TERMS), "estimate": np.where(is_seen, estimates, np.nan)}
+    ).fill_nan(None)

@@ -1,0 +1,180 @@
+"""The tables about ratings."""
+
+import polars as pl
+
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON
+from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
+
+MODELS = ("impact", "pm", "xgpm", "xppm")
+STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
+
+MODEL: Column = (TEXT, "impact, or the paper's pm, xgpm or xppm")
+RATING: Column = (FLOAT, "What he adds per 90 minutes over an average player: goals, or points for xppm")
+STD_ERROR: Column = (FLOAT, "The posterior standard deviation; 1.96 of them each way make a 95% interval")
+MINUTES: Column = (FLOAT, "Minutes played in the window, with stoppage time")
+TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
+TEAM: Column = (TEXT, "The club's name")
+GROUP: Column = (INT, "Ratings compare only within a group: no match or transfer connects two groups")
+
+RATINGS = Table(
+    "ratings",
+    "One row per model and player who played in the window",
+    {
+        "model": MODEL,
+        "player_id": PLAYER_ID,
+        "rating": RATING,
+        "std_error": STD_ERROR,
+        "minutes": MINUTES,
+        "offence": (FLOAT, "impact only: goals made per 90"),
+        "defence": (FLOAT, "impact only: goals prevented per 90; with offence, it adds up to the rating"),
+        "from_league": (FLOAT, "impact only: the part of the rating that is his leagues' level"),
+        "from_club": (FLOAT, "impact only: his share of how far his clubs stand above their leagues"),
+        "from_prior": (FLOAT, "impact only: from his share of minutes, shots and chances made, and his age"),
+        "from_own_minutes": (
+            FLOAT,
+            "impact only: from how his team did with him, beyond the other three parts",
+        ),
+        "comparison_group": GROUP,
+    },
+)
+CONVERGENCE = Table(
+    "convergence",
+    "One row per model",
+    {
+        "model": MODEL,
+        "parameters": (INT, "Unknowns in its regression"),
+        "imbalance": (FLOAT, "The largest error left in its normal equations"),
+    },
+)
+RATING_DRAWS = Table(
+    "rating_draws",
+    "One row per player: posterior draws of his impact, for comparing him with others",
+    {
+        "player_id": PLAYER_ID,
+        "draws": (pl.List(pl.Int8), "Around the rating, in 25ths of its standard error"),
+    },
+)
+EFFECTS = Table(
+    "effects",
+    "One row per model and term other than a player",
+    {
+        "model": MODEL,
+        "term": (TEXT, "home_advantage, red_card_1 to red_card_3 (on the side that is short), and others"),
+        "league": (TEXT, "For a league's own term, the league"),
+        "estimate": (FLOAT, "Per 90 minutes; NULL if no stint has the term"),
+    },
+)
+LEAGUE_STRENGTHS = Table(
+    "league_strengths",
+    "One row per model and league",
+    {
+        "model": MODEL,
+        "league": LEAGUE,
+        "strength": (
+            FLOAT,
+            "Its average player against the average league of its group; NULL if it is alone",
+        ),
+        "std_error": STD_ERROR,
+        "scaled": (FLOAT, "From 0 for the weakest league of its group to 1 for the strongest"),
+        "best_rank": (INT, "With worst_rank, the 95% range of its place in its group"),
+        "worst_rank": (INT, "The other end of that range"),
+        "comparison_group": GROUP,
+    },
+)
+CLUBS = Table(
+    "clubs",
+    "One row per club or national team that played in the window",
+    {
+        "team_id": TEAM_ID,
+        "team": TEAM,
+        "league": (TEXT, "Its latest league; NULL if it is known only from cups or internationals"),
+        "latest_match_id": MATCH_ID,
+        "newcomer_offence": (FLOAT, "The offence expected of a player here who is new to the data"),
+        "newcomer_defence": (FLOAT, "The defence expected of him"),
+        "comparison_group": GROUP,
+    },
+)
+PAIRS = Table(
+    "pairs",
+    "One row per two team-mates who shared 450 minutes, or who cannot be told apart; each pair both ways round",
+    {
+        "player_id": PLAYER_ID,
+        "partner_id": (TEXT, "His team-mate"),
+        "team_id": TEAM_ID,
+        "minutes": (FLOAT, "On the pitch together"),
+        "overlap": (FLOAT, "Those minutes, as a share of the minutes in which either played"),
+        "is_inseparable": (BOOL, "The overlap is 85% or more, so results say little about which is better"),
+        "synergy": (FLOAT, "Goals per 90 that they add together beyond their own ratings, shrunk toward 0"),
+        "std_error": STD_ERROR,
+    },
+)
+RATING_HISTORY = Table(
+    "rating_history",
+    "One row per model, player and date: the first of each month, and the date of the current ratings",
+    {
+        "model": MODEL,
+        "player_id": PLAYER_ID,
+        "rating_date": (DATE, "Only matches before this day were used, for the rating and for its settings"),
+        "rating": RATING,
+        "std_error": (FLOAT, "impact only: the posterior standard deviation"),
+        "minutes": MINUTES,
+        "team": (TEXT, "His club at that date"),
+        "league": (TEXT, "That club's league"),
+        "comparison_group": GROUP,
+    },
+)
+PLAYERS_OF_THE_YEAR = Table(
+    "players_of_the_year",
+    "One row per calendar year and player with 900 minutes in it",
+    {
+        "year": (INT, "The calendar year; the latest is judged on the matches so far"),
+        "rank": (INT, "His place, from 1"),
+        "player_id": PLAYER_ID,
+        "team": (TEXT, "His club at the end of the year"),
+        "score": (FLOAT, "The mean of his pm, xgpm and xppm, each scaled from 0 to 1"),
+        "minutes": (FLOAT, "Minutes played in the year"),
+    },
+)
+BASIC_PLUS_MINUS = Table(
+    "basic_plus_minus",
+    "One row per player, club, competition and season",
+    {
+        "player_id": PLAYER_ID,
+        "team_id": TEAM_ID,
+        "team": TEAM,
+        "league": LEAGUE,
+        "season": SEASON,
+        "minutes": (FLOAT, "On the pitch"),
+        "plus_minus": (INT, "His side's goal difference while he was on"),
+        "on_per_90": (FLOAT, "The same per 90 minutes"),
+        "minutes_off": (FLOAT, "The club's minutes without him"),
+        "off_per_90": (FLOAT, "Its goal difference per 90 without him; NULL if he was never off"),
+        "net_per_90": (FLOAT, "On minus off"),
+    },
+)
+ADJUSTED_PLUS_MINUS = Table(
+    "adjusted_plus_minus",
+    "One row per player, league and season: weighted least squares with no penalty",
+    {
+        "player_id": PLAYER_ID,
+        "league": LEAGUE,
+        "season": SEASON,
+        "minutes": (FLOAT, "On the pitch"),
+        "rating": (FLOAT, "Goals per 90 over the average player; NULL if the data cannot separate him"),
+        "is_separable": (BOOL, "The data fixes his rating against the rest of the league"),
+        "always_with": (pl.List(pl.String), "Team-mates who played exactly the same minutes"),
+    },
+)
+TEAM_STRENGTHS = Table(
+    "team_strengths",
+    "One row per club, league and season, in goals per match over the league's average",
+    {
+        "team_id": TEAM_ID,
+        "team": TEAM,
+        "league": LEAGUE,
+        "season": SEASON,
+        "bradley_terry": (FLOAT, "From goal differences; NULL until the matches can tell every club apart"),
+        "rasch_offence": (FLOAT, "Goals scored, in the Rasch model"),
+        "rasch_defence": (FLOAT, "Goals prevented, in the Rasch model"),
+    },
+)

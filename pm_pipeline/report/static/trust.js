@@ -1,0 +1,64 @@
+// How far the ratings can be trusted.
+const FORECASTERS = {
+  impact: "Impact", club: "Clubs alone", elo: "Elo", base_rate: "Base rates", bet365: "Bet365", pinnacle_closing: "Pinnacle at closing",
+  impact_own_minutes: "Impact, own minutes alone",
+};
+const TESTS = { split_half: "Alternate matches", next_year: "Next year", changed_club: "After a move" };
+const nameOf = (model) => FORECASTERS[model] ?? model;
+const spaced = (name) => name.replaceAll("_", " ");
+
+async function trustPage() {
+  const data = await loadTables("trust"), grid = data.tuning_grid.filter((point) => point.brier != null);
+  const curve = (rows, x, y, name) => ({ x: pluck(rows, x), y: pluck(rows, y), name, mode: "lines+markers" });
+  const bands = (model) => data.forecast_calibration.filter((band) => band.model === model && band.forecasts >= 20);
+  const rejected = data.league_seasons.reduce((sum, season) => sum + season.rejected, 0);
+  return [
+    h("h1", {}, "Can I trust it?"),
+    lead("Ratings are tested by forecasting matches that they have not seen, and by whether separate matches tell the same story about a player."),
+    data.notes.map((row) => h("p", {}, row.note)),
+    backtestSection(data.backtest_scores),
+    columns(
+      data.forecast_calibration.length > 0 && section("Are the forecasts calibrated?", "On the grey line, a result given 30% happens 30% of the time.",
+        calibrationChart(["impact", "elo", "bet365"].filter((model) => bands(model).length).map((model) => curve(bands(model), "stated", "observed", nameOf(model))), "Chance given")),
+      data.xg_calibration.length > 0 && section("Is xG calibrated?", "Each shot is scored by a model that never saw its match.",
+        calibrationChart([{ ...curve(data.xg_calibration, "xg", "scored", "xG"), showlegend: false }], "xG")),
+    ),
+    data.reliability.length > 0 && section("Do separate matches agree about a player?",
+      "Correlations between two fits. Copying a club's level agrees overall, so the figure within clubs is the harder test.",
+      table(data.reliability, [text("test", "Test", { show: (test) => TESTS[test] }), text("model", "Rating", { show: nameOf }), number("players", "Players", whole, WIDE),
+        number("correlation", "Overall", fixed(2)), number("within_clubs", "Within clubs", fixed(2))])),
+    grid.length > 0 && section("How the settings were chosen", "Brier scores by penalty, with a line for each half-life in days. The black dot is in use.",
+      columns(distinct(grid, "model").map((model) => tuningChart(grid.filter((point) => point.model === model))))),
+    data.xg_scores.length > 0 && xgSection(data.xg_scores),
+    section("How fresh is the data?", "Each league and season, with its latest match.", table(data.league_seasons, [text("partition", "League and season"), text("state", "State"),
+      number("loaded", "Loaded", whole), number("rejected", "Rejected", whole, WIDE), number("waiting", "Waiting", whole, WIDE), number("last_date", "Latest", blankOr(String))], { page: 15 })),
+    section("Rejected matches", rejected ? `Left out as unsound: ${whole(rejected)}.` : "None: every match passed its checks.",
+      rejected > 0 && table(data.rejected, [text("match_id", "Match"), text("league", "Competition", WIDE), text("reason", "Why")], { page: 10 })),
+  ];
+}
+
+function backtestSection(scores) {
+  if (!scores.length) return section("Backtest", "There are too few matches for one yet.");
+  const titles = { all: "All matches", priced: "Matches that bookmakers priced", cups: "Cup ties" };
+  const scopeOf = (scope) => scores.filter((row) => row.scope === scope).map((row) => ({ ...row, low: row.brier_gap_low, high: row.brier_gap_high }));
+  const isRepeat = (scope) => scope === "all" && scopeOf("priced")[0]?.matches === scopeOf("all")[0].matches;
+  return section("Backtest", "Brier scores of forecasts made before each match; lower is better. A bar wholly right of the line is a clear win for impact, and one wholly left a clear loss.",
+    Object.keys(titles).filter((scope) => scopeOf(scope).length && !isRepeat(scope)).map((scope) => table(scopeOf(scope), [
+      text("model", `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`, { show: nameOf }), number("brier", "Brier", fixed(4)), number("brier_gap", "Against impact", signed(4)),
+      intervalColumn(scopeOf(scope), "brier_gap"), number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)])));
+}
+
+function tuningChart(points) {
+  const trace = (rows, more) => ({ x: pluck(rows, "penalty"), y: pluck(rows, "brier"), ...more });
+  const lines = distinct(points, "half_life_days").map((days) => trace(points.filter((point) => point.half_life_days === days), { name: String(days), mode: "lines" }));
+  const chosen = trace(points.filter((point) => point.is_chosen), { mode: "markers", marker: { color: "#000", size: 9 }, showlegend: false, name: "in use" });
+  const tickvals = distinct(points, "penalty").map((penalty) => +penalty.toPrecision(2));
+  return chart([...lines, chosen], { x: { type: "log", title: `Penalty of ${points[0].model}`, tickvals }, height: 240 });
+}
+
+function xgSection(scores) {
+  const types = distinct(scores, "shot_type"), families = distinct(scores, "family");
+  const rows = families.map((family) => ({ family, ...Object.fromEntries(scores.filter((row) => row.family === family).map((row) => [row.shot_type, row.brier])) }));
+  return section("The xG models", `Brier scores on unseen shots; lower is better.${families.length < 5 ? " To compare all four families, run plusminus study." : ""}`,
+    table(rows, [text("family", "Family", { show: spaced }), ...types.map((type) => number(type, spaced(type), fixed(4)))]));
+}

@@ -1,0 +1,121 @@
+"""Steps, and the run that brings them up to date.
+
+A step's *key* digests everything that it reads. Asking for a step first asks for those it needs, and computes
+only what the shelf lacks, so any result is that of a run from nothing, whatever ran before and in whatever order.
+"""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.home import Home
+from pm_pipeline.settings import Settings
+from pm_pipeline.store.database import read_tables, write_tables
+from pm_pipeline.store.receipts import inputs_digest
+from pm_pipeline.store.shelf import Shelf
+from pm_pipeline.table import Frames, Table, digest
+from pm_pipeline.version import code_version
+
+T = TypeVar("T")
+
+progress = logging.getLogger("plusminus").info
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One asset. `compute` takes the run, and the league-season too if the step is partitioned."""
+
+    name: str
+    group: str
+    description: str
+    compute: Callable[..., Frames]
+    tables: Sequence[Table]
+    needs: Sequence["Step"] = ()
+    settings: Sequence[str] = ()
+    is_partitioned: bool = False
+    reads: Callable[..., object] | None = None  # whatever else it depends on; called like `compute`
+    version: Callable[[Frames], str] | None = (
+        None  # for a step whose result often stays the same when its key moves
+    )
+
+
+@dataclass
+class Run:
+    """One consistent view of the sources and settings."""
+
+    home: Home
+    settings: Settings
+    catalogue: Catalogue
+    inputs: str
+    files: dict[tuple[Step, str | None], Path] = field(default_factory=dict)
+    computed: set[tuple[Step, str | None]] = field(default_factory=set)
+    views: dict[object, Any] = field(default_factory=dict)
+
+    @classmethod
+    def start(cls, home: Home, overrides: Mapping[str, Any] | None = None) -> "Run":
+        """Call with the home's work lock held."""
+        settings, catalogue = home.settings(), Catalogue.load(home)
+        used = settings.with_overrides(overrides or {}, "The run's config")
+        return cls(home, used, catalogue, inputs_digest(home, catalogue, settings))
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.home.store)
+
+    def key(self, step: Step, partition: str | None = None) -> str:
+        versions = [path.suffixes[0] for need in step.needs for path in self.paths(need, partition)]
+        other = step.reads(*self._arguments(partition)) if step.reads else None
+        return digest(
+            code_version(),
+            partition,
+            versions,
+            [getattr(self.settings, name) for name in step.settings],
+            other,
+        )
+
+    def is_stored(self, step: Step, partition: str | None = None) -> bool:
+        """Ask about the steps that it needs first, or they will be computed."""
+        return self.shelf.find(step.name, partition, self.key(step, partition)) is not None
+
+    def ensure(self, step: Step, partition: str | None = None) -> Path:
+        if (step, partition) not in self.files:
+            key = self.key(step, partition)
+            path = self.shelf.find(step.name, partition, key)
+            if path is None:
+                progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
+                frames = step.compute(*self._arguments(partition))
+                path = self.shelf.path(
+                    step.name, partition, key, step.version(frames) if step.version else key
+                )
+                write_tables(path, step.tables, frames)
+                self.computed.add((step, partition))
+            self.files[step, partition] = path
+        return self.files[step, partition]
+
+    def paths(self, step: Step, partition: str | None = None) -> list[Path]:
+        """A partitioned step's files for one league-season, or for all of them."""
+        if not step.is_partitioned:
+            return [self.ensure(step)]
+        return [self.ensure(step, each) for each in ([partition] if partition else self.catalogue.partitions)]
+
+    def read(self, step: Step, partition: str | None = None) -> Frames:
+        return read_tables(self.paths(step, partition), step.tables)
+
+    def _arguments(self, partition: str | None) -> tuple[Any, ...]:
+        return (self, partition) if partition else (self,)
+
+
+def view(build: Callable[[Run], T]) -> Callable[[Run], T]:
+    """Something that several steps derive from stored tables, built once in a run."""
+
+    @wraps(build)
+    def shared(run: Run) -> T:
+        if build not in run.views:
+            run.views[build] = build(run)
+        return run.views[build]
+
+    return shared

@@ -1,0 +1,123 @@
+"""The last two steps, whose results lie outside the shelf: the warehouse and the report."""
+
+import datetime as dt
+import json
+from collections.abc import Iterator
+
+import polars as pl
+
+from pm_pipeline.feeds.schema import PARTITION
+from pm_pipeline.home import FORMAT_VERSION
+from pm_pipeline.inplay.hazards import PRIOR_MATCHES
+from pm_pipeline.linking.link import same_as
+from pm_pipeline.queries.warehouse import Warehouse
+from pm_pipeline.report.site import write_report
+from pm_pipeline.steps.engine import Run, progress
+from pm_pipeline.steps.graph import REFIT_STEPS
+from pm_pipeline.steps.matches import all_stints, corpus, known, linked
+from pm_pipeline.steps.ratings import RATING_HISTORY, history, rating_date, tuning
+from pm_pipeline.steps.targets import XG_STUDY, hazards, xg_model
+from pm_pipeline.store.database import read_tables
+from pm_pipeline.store.receipts import is_published, sign
+from pm_pipeline.store.schema import FIT, LEAGUE_SEASONS, NOTES, SOURCE_FILES
+from pm_pipeline.store.warehouse import publish
+from pm_pipeline.table import Frames
+from pm_pipeline.version import code_version, release
+
+
+def ensure_warehouse(run: Run) -> bool:
+    """True if it had to be made. Every table comes from this one run's view, so they are one fit."""
+    if is_published(run.home, run.home.warehouse, run.inputs, run.settings):
+        return False
+    frames: Frames = {}
+    for step in REFIT_STEPS:
+        frames |= {"rating_history": history(run)} if step is RATING_HISTORY else run.read(step)
+    progress("Publishing the warehouse")
+    if study := run.shelf.latest(XG_STUDY.name):
+        studied = read_tables([study], XG_STUDY.tables)
+        unstudied = frames["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
+        frames |= studied | {"xg_scores": pl.concat([studied["xg_scores"], unstudied])}
+    frames.setdefault("xg_feature_gains", XG_STUDY.tables[1].from_rows())
+    frames["win_probabilities"] = frames["win_probabilities"].join(
+        frames["matches"], on="match_id", how="semi"
+    )
+    publish(run.home.warehouse, frames | corpus(run).frames() | _provenance(run))
+    sign(run.home, run.home.warehouse, run.inputs, run.settings)
+    run.shelf.keep_only([*run.files.values(), *filter(None, [study])])
+    return True
+
+
+def ensure_report(run: Run) -> bool:
+    ensure_warehouse(run)
+    if is_published(run.home, run.home.report, run.inputs, run.settings):
+        return False
+    progress("Writing the report")
+    with Warehouse(run.home.root) as warehouse:
+        write_report(warehouse, run.home.report)
+    sign(run.home, run.home.report, run.inputs, run.settings)
+    return True
+
+
+def _provenance(run: Run) -> Frames:
+    fit = {
+        "rating_date": rating_date(run),
+        "is_simulated": corpus(run).matches["is_simulated"].any(),
+        "settings": json.dumps(run.settings.of_results()),
+        "inputs": run.inputs,
+        "release": release(),
+        "code_version": code_version(),
+        "format_version": FORMAT_VERSION,
+        "published_at": dt.datetime.now(dt.UTC).replace(tzinfo=None),
+    }
+    files = [
+        {"path": path, "sha256": entry.checksum or None}
+        for path, entry in sorted(run.catalogue.files.items())
+        if any(member.label for member in entry.members)
+    ]
+    return {
+        "fit": FIT.from_rows([fit]),
+        "notes": NOTES.from_rows({"note": note} for note in _notes(run)),
+        "league_seasons": _league_seasons(run),
+        "source_files": SOURCE_FILES.from_rows(files),
+        "source_problems": run.catalogue.problem_rows(),
+    }
+
+
+def _notes(run: Run) -> Iterator[str]:
+    if rating_date(run) is None:
+        yield "Nothing could be rated: no sound match lies in the window before the rating date."
+        return
+    if untuned := tuning(run).untuned:
+        yield f"Too few matches to tune on: the default penalty and half-life are in use for {', '.join(untuned)}."
+    shot_types = known(run).placed_shots["shot_type"].unique()
+    if shot_types.is_empty():
+        yield "No match has shots, so there is no xG or xgpm, and impact rests on goals alone."
+    elif untrained := [each for each in xg_model(run).untrained if each in shot_types]:
+        yield f"Too few shots to fit an xG model for {', '.join(untrained)}: the default formula is in use."
+    if hazards(run).matches < PRIOR_MATCHES:
+        yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."
+
+
+def _league_seasons(run: Run) -> pl.DataFrame:
+    stored, catalogue = all_stints(run), run.catalogue
+    sound = stored["matches"].with_columns(
+        is_duplicate=pl.col("match_id").is_in(list(same_as(linked(run)["links"], "match")))
+    )
+    counted = {
+        "loaded": sound.join(linked(run)["matches"], on="match_id", how="semi"),
+        "rejected": linked(run)["rejected_matches"],
+        "waiting": stored["waiting_matches"],
+        "duplicates": sound.filter("is_duplicate"),
+    }
+    counts = {name: dict(rows.group_by(PARTITION).len().iter_rows()) for name, rows in counted.items()}
+    last_dates = dict(sound.group_by(PARTITION).agg(pl.col("date").max()).iter_rows())
+    return LEAGUE_SEASONS.from_rows(
+        {
+            "partition": key,
+            "state": state,
+            "last_date": last_dates.get(key),
+            "inputs": catalogue.fingerprint(key),
+        }
+        | {name: count.get(key, 0) for name, count in counts.items()}
+        for key, state in catalogue.states.items()
+    )

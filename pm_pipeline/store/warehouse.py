@@ -1,0 +1,36 @@
+"""Publishing `warehouse.duckdb`: built aside, made read-only, and swapped in by one rename."""
+
+from pathlib import Path
+
+import duckdb
+
+from pm_pipeline.files import remove_drafts, replacing
+from pm_pipeline.store.database import OFFLINE, sql
+from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
+from pm_pipeline.table import Frames, Table
+
+BUILT_BY_SQL = (STINTS, SHOTS)  # from sql/warehouse/, which knows each frame as `new_<name>`
+
+
+def publish(path: Path, frames: Frames) -> None:
+    """A reader that has the old file open keeps the old file, and so blocks nothing."""
+    with replacing(path) as draft:
+        with duckdb.connect(draft, config=OFFLINE) as database:
+            for name, frame in frames.items():
+                database.register(f"new_{name}", frame)
+            for table in WAREHOUSE_TABLES:
+                _create(database, table)
+                source = sql(f"warehouse/{table.name}") if table in BUILT_BY_SQL else f"FROM new_{table.name}"
+                database.execute(f"INSERT INTO {table.name} BY NAME {source}")
+            database.execute("CHECKPOINT")
+        draft.chmod(draft.stat().st_mode & 0o444)
+        # A log left by somebody who wrote to the old file would be replayed into the new one.
+        path.with_name(path.name + ".wal").unlink(missing_ok=True)
+    remove_drafts(path.parent, path.name)
+
+
+def _create(database: duckdb.DuckDBPyConnection, table: Table) -> None:
+    database.from_arrow(table.from_rows().to_arrow()).create(table.name)
+    comments = {f"TABLE {table.name}": table.description}
+    comments |= {f'COLUMN {table.name}."{name}"': comment for name, (_, comment) in table.columns.items()}
+    database.execute(";".join(f"COMMENT ON {what} IS $${comment}$$" for what, comment in comments.items()))
