@@ -1,6 +1,7 @@
 """One asset for each step, between the source files at one end and the warehouse and report at the other."""
 
 import time
+import warnings
 
 import dagster as dg
 
@@ -18,6 +19,8 @@ from pm_pipeline.steps.engine import Step, progress
 from pm_pipeline.steps.graph import LOAD_STEPS, REFIT_STEPS, STEPS
 from pm_pipeline.steps.publishing import ensure_report, ensure_warehouse
 from pm_pipeline.steps.targets import XG_STUDY
+
+warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
 
 CLI_SETTLE_SECONDS = 1.0  # somebody who types the command believes that the copying is over
 READS_SOURCES = (matches.RAW_FEED, matches.ODDS, matches.KEEPER_SKILLS)

@@ -11,7 +11,7 @@ from dagster_project.cli import questions
 from dagster_project.cli.options import FormatOption, HomeOption, date_option
 from pm_pipeline.errors import PlusMinusError
 
-DEMO_MATCHES, DEMO_SEED = 900, 1
+DEMO_MATCHES, DEMO_SEED = 864, 1  # two whole seasons of three leagues and a cup
 LISTED_REJECTIONS = 10
 
 
@@ -35,7 +35,7 @@ def demo(
             f"{place.root} holds other data, and the demo needs a home of its own: give another --home."
         )
     say(f"Simulating {DEMO_MATCHES} matches in made-up leagues.")
-    write_simulation(simulate(Plan.of_size(DEMO_MATCHES), DEMO_SEED), folder)
+    write_simulation(simulate(Plan(DEMO_MATCHES, leagues=3, clubs=12), DEMO_SEED), folder)
     with update(place):
         questions.top(limit=10, home=place.root)
     say(f"\nSee it with:  plusminus report --home {shlex.quote(str(home))}")

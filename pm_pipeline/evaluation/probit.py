@@ -60,8 +60,8 @@ def fit_probit(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> 
     return Probit(*estimates.tolist(), float(np.exp(fitted[-1]) / 2))
 
 
-def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> float:
-    """Ten folds, three times over. A grid needs thousands of fits, too many for `fit_probit`:
+def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> np.ndarray:
+    """By match, over ten folds three times. A grid needs thousands of fits, too many for `fit_probit`:
     leaving out a tenth moves the estimates so little that one Newton step from the full fit finds them.
     """
     covariates = np.column_stack([edges / max(edges.std(), 1e-9), has_home])
@@ -77,8 +77,8 @@ def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.n
         training = (folds != np.arange(FOLDS)[:, None]).astype(float)
         information = (training @ informations).reshape(FOLDS, 3, 3) + 1e-6 * np.eye(3)
         own = (estimates - step + np.linalg.solve(information, (training @ scores)[..., None])[..., 0])[folds]
-        errors.append(brier(_chances((own[:, :2] * covariates).sum(axis=1), own[:, 2]), results).mean())
-    return float(np.mean(errors))
+        errors.append(brier(_chances((own[:, :2] * covariates).sum(axis=1), own[:, 2]), results))
+    return np.mean(errors, axis=0)
 
 
 def folds_of(matches: int) -> list[np.ndarray]:

@@ -128,9 +128,14 @@ def _choose(
     results, has_home = results_of(panel.matches.goals[matches]), panel.matches.has_home[matches]
     if not _is_enough(results):
         return default, DEFAULT_PROBIT, [default._asdict() | {"is_chosen": True}]
-    scores = in_threads(lambda column: cross_validated_brier(column, has_home, results), edges.T)
+    errors = np.array(in_threads(lambda column: cross_validated_brier(column, has_home, results), edges.T))
+    scores = errors.mean(axis=1)
     allowed = [index for index, point in enumerate(points) if only_penalty in (None, point.penalty)]
     best = min(allowed, key=lambda index: scores[index])
+    if only_penalty:
+        # Forgetting widens every interval, so it has to win by more than a standard error.
+        is_tied = scores - scores[best] <= (errors - errors[best]).std(axis=1) / np.sqrt(len(results))
+        best = max((index for index in allowed if is_tied[index]), key=lambda index: points[index].half_life_days)
     common = {
         "base_rate_brier": brier(np.bincount(results) / len(results), results).mean(),
         "matches": len(results),
