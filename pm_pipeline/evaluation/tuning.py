@@ -135,7 +135,9 @@ def _choose(
     if only_penalty:
         # Forgetting widens every interval, so it has to win by more than a standard error.
         is_tied = scores - scores[best] <= (errors - errors[best]).std(axis=1) / np.sqrt(len(results))
-        best = max((index for index in allowed if is_tied[index]), key=lambda index: points[index].half_life_days)
+        best = max(
+            (index for index in allowed if is_tied[index]), key=lambda index: points[index].half_life_days
+        )
     common = {
         "base_rate_brier": brier(np.bincount(results) / len(results), results).mean(),
         "matches": len(results),

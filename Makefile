@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test test-slow lint bench docs
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev,cluster]"
+	touch $@
+
+demo: install
+	$(BIN)/plusminus demo
+
+test: install
+	$(BIN)/pytest
+
+# Needs Chromium, Postgres and Redis; a test that lacks its program is skipped.
+test-slow: install
+	$(BIN)/pytest -m slow
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# BENCH can name some of: readers world paper tenfold intervals
+bench: install
+	$(BIN)/python -m benchmarks $(BENCH)
+
+# Rewrites the reference pages from the code.
+docs: install
+	$(BIN)/python -m tests.support.reference

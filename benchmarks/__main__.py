@@ -1,0 +1,65 @@
+"""python -m benchmarks [readers] [world] [paper] [tenfold]; with no names, all of them."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import pipeline
+from benchmarks.common import REAL_DATA, paper_plan, print_table
+from benchmarks.fit import compare_fits
+from benchmarks.readers import compare_readers
+from pm_pipeline.home import Home
+from pm_pipeline.simulation.tables import simulate
+from pm_pipeline.steps.engine import Run
+
+
+def report_fits(name, home):
+    print_table(
+        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"],
+        compare_fits(Run.start(Home.locate(home))),
+    )
+
+
+def world(folder):
+    stages = pipeline.measure_run(REAL_DATA / "world", folder / "home")
+    direct = pipeline.seconds_without_dagster(REAL_DATA / "world", folder / "direct")
+    print(
+        f"world without Dagster: {direct:.0f} s, so orchestration is {1 - direct / stages[pipeline.WHOLE][0]:.0%}.\n"
+    )
+    report_fits("world", folder / "home")
+    return {"world": stages}
+
+
+def simulated(name, times, folder):
+    tables = simulate(paper_plan(times), seed=0)
+    print(f"{name}: " + ", ".join(f"{frame.height:,} {table}" for table, frame in tables.items()) + "\n")
+    earlier, new_day = pipeline.last_day_of_one_league(tables)
+    pipeline.write_by_season(earlier, folder / "data")
+    runs = {name: pipeline.measure_run(folder / "data", folder / "home")}
+    pipeline.write_by_season(new_day, folder / "data")
+    runs[f"{name}, refit"] = pipeline.measure_run(folder / "data", folder / "home")
+    report_fits(name, folder / "home")
+    return runs
+
+
+def main(names):
+    runs = {}
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            if name in ("readers", "world") and not REAL_DATA.exists():
+                print(f"Skipping {name}: no real matches at PLUSMINUS_TEST_DATA.\n")
+            elif name == "readers":
+                print_table(["Reader", "Ours, ms", "kloppy, ms", "Times ours"], compare_readers(Path(folder)))
+            elif name == "world":
+                runs |= world(Path(folder))
+            else:
+                runs |= simulated(name, {"paper": 1, "tenfold": 10}[name], Path(folder))
+    rows = [
+        [stage, *("{:.0f} s, {:.1f} GB".format(*run[stage]) for run in runs.values())]
+        for stage in next(iter(runs.values()), [])
+    ]
+    print_table(["Stage", *runs], rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["readers", "world", "paper", "tenfold"])

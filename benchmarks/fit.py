@@ -1,0 +1,138 @@
+"""The tuning grid's ridge fits, beside scikit-learn's and glmnet's, at equal accuracy and on the same cores.
+
+The peers cannot give the dismissal terms penalties of their own, so here all three penalise them like players.
+Our time includes building each problem; the peers are handed theirs ready made.
+"""
+
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.linear_model import Ridge
+
+from benchmarks.common import timed
+from pm_pipeline.evaluation.tuning import tuning_months
+from pm_pipeline.parallel import in_threads, thread_count
+from pm_pipeline.ratings.design import Design
+from pm_pipeline.ratings.paper import FIXED_TERMS, PaperProblem, models_with_data
+from pm_pipeline.ratings.solver import EXACT, ROUGH
+from pm_pipeline.steps import ratings
+
+ACCURACY = 1e-5
+SAMPLED_DATES = 2
+
+
+def compare_fits(run):
+    """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
+    panel, targets, settings = ratings.panel(run), ratings.targets(run), run.settings
+    windows = [past for past, _ in tuning_months(panel, panel.corpus.day_after, settings.window_days)][
+        -SAMPLED_DATES:
+    ]
+    penalties = np.array(settings.penalties)
+    tasks = [(window, model) for model in models_with_data(panel, targets, windows[0]) for window in windows]
+
+    def problem_of(task):
+        problem = PaperProblem.of(
+            panel, targets, task[0], [(task[1], days) for days in settings.half_lives_days]
+        )
+        design, home = problem.ridge.design, problem.ridge.size - len(FIXED_TERMS)
+        home_last = design.steps[:, np.r_[:home, home + 1 : problem.ridge.size, home]]
+        return replace(
+            problem.ridge, design=Design(home_last, design.starts), fixed_penalties=np.zeros(1)
+        ), problem.rates
+
+    def ours(tolerance):
+        def fit(task):
+            ridge, rates = problem_of(task)
+            return ridge.fit(rates, penalties[:, None], tolerance).transpose(2, 0, 1).ravel()
+
+        return np.concatenate(in_threads(fit, tasks))
+
+    exact = ours(EXACT)
+    ridges = list(map(problem_of, tasks))
+    designs = [whole_rows(ridge.design)[:, :-1] for ridge, _ in ridges[: len(windows)]]
+    problems = [
+        (number % len(windows), rates[:, column].copy(), ridge.weights[:, column].copy())
+        for number, (ridge, rates) in enumerate(ridges)
+        for column in range(rates.shape[1])
+    ]
+    results = {"Ours": min((timed(lambda: ours(ROUGH)) for _ in range(3)), key=lambda each: each[0])}
+    results |= best_of_scikit_learn(designs, problems, penalties, exact)
+    if shutil.which("Rscript"):
+        results |= glmnet(designs, problems, penalties, exact)
+    return [
+        (name, f"{seconds:.2f}", f"{seconds / results['Ours'][0]:.1f}", f"{np.abs(found - exact).max():.0e}")
+        for name, (seconds, found) in results.items()
+    ]
+
+
+def whole_rows(design):
+    lengths = np.diff(design.starts)
+    running_sum = sparse.block_diag([sparse.csr_array(np.tri(length)) for length in lengths], format="csr")
+    return sparse.csr_array(running_sum @ design.steps)
+
+
+def _scikit_learn_path(design, target, weights, penalties, solver, tolerance):
+    fits = (
+        Ridge(penalty, solver=solver, tol=tolerance).fit(design, target, weights) for penalty in penalties
+    )
+    return np.concatenate([np.append(fit.coef_, fit.intercept_) for fit in fits])
+
+
+def best_of_scikit_learn(designs, problems, penalties, exact):
+    """Each sparse solver at the loosest tolerance that is accurate enough on one problem; the faster is timed."""
+    date, target, weights = problems[0]
+    trials = {}
+    for solver in ("sparse_cg", "lsqr"):
+        for tolerance in 10.0 ** -np.arange(4, 12, 0.5):
+            arguments = (designs[date], target, weights, penalties, solver, tolerance)
+            seconds, found = timed(lambda arguments=arguments: _scikit_learn_path(*arguments))
+            if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
+                trials[solver, tolerance] = seconds
+                break
+    solver, tolerance = min(trials, key=trials.get)
+    with Parallel(thread_count()) as workers:
+        workers(
+            delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], solver, 1) for _ in range(8)
+        )  # start them
+        calls = [
+            delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance)
+            for d, y, w in problems
+        ]
+        return {f"scikit-learn, {solver}": timed(lambda: np.concatenate(workers(calls)))}
+
+
+def glmnet(designs, problems, penalties, exact):
+    with tempfile.TemporaryDirectory() as name:
+        folder, arrays = Path(name), {"penalties": penalties}
+        for date, design in enumerate(map(sparse.csc_array, designs)):
+            arrays |= {f"{date}.i": design.indices, f"{date}.p": design.indptr, f"{date}.x": design.data}
+            arrays[f"{date}.shape"] = design.shape
+        for number, (_, target, weights) in enumerate(problems):
+            arrays |= {f"y{number}": target, f"w{number}": weights}
+        for file, values in arrays.items():
+            np.asarray(values, dtype=float).tofile(folder / file)
+
+        def attempt(count, threshold):
+            (folder / "runs.csv").write_text(
+                "date\n" + "".join(f"{date}\n" for date, _, _ in problems[:count])
+            )
+            command = [
+                "Rscript",
+                Path(__file__).with_name("glmnet.R"),
+                folder,
+                str(threshold),
+                str(thread_count()),
+            ]
+            return float(subprocess.check_output(command)), np.fromfile(folder / "coefficients")
+
+        for threshold in 10.0 ** -np.arange(11, 20):
+            found = attempt(1, threshold)[1]
+            if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
+                break
+        return {"glmnet": attempt(len(problems), threshold)}

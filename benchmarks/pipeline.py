@@ -1,0 +1,87 @@
+"""`plusminus run` from files to report: each stage's time and peak memory, a refit, and Dagster's share."""
+
+import subprocess
+import sys
+import time
+from collections import defaultdict
+
+import dagster as dg
+import polars as pl
+import psutil
+
+from benchmarks.common import timed
+from pm_pipeline.feeds.scan import scan
+from pm_pipeline.home import Home
+from pm_pipeline.simulation.tables import write_simulation
+from pm_pipeline.steps.engine import Run
+from pm_pipeline.steps.publishing import ensure_report
+
+STAGES = {
+    "source_files": "Read the files",
+    **dict.fromkeys(["raw_feed", "stints"], "Stints"),
+    **dict.fromkeys(["linked_matches", "odds", "keeper_skills", "players"], "Links"),
+    **dict.fromkeys(["xg_model", "inplay_model", "xg_calibration"], "xG and in-play models"),
+    **dict.fromkeys(["shot_xg", "win_probabilities", "stint_targets"], "Targets"),
+    "tuning_grid": "Tuning",
+    "ratings": "Ratings and intervals",
+    **dict.fromkeys(["rating_history", "players_of_the_year"], "History"),
+    **dict.fromkeys(["basic_plus_minus", "adjusted_plus_minus", "team_strengths"], "Classic ratings"),
+    **dict.fromkeys(["backtest", "reliability"], "Backtest"),
+    "warehouse": "Warehouse",
+    "report": "Report",
+}
+WHOLE = "Whole run"
+
+
+def write_by_season(tables, folder):
+    """A folder for each league and season, as data usually arrives."""
+    for (league, season), matches in tables["matches"].group_by("league", "season"):
+        part = {
+            name: tables[name].join(matches, on="match_id", how="semi")
+            for name in ("matches", "lineups", "events", "shots")
+        }
+        part |= {
+            name: tables[name].join(part["lineups"], on="player_id", how="semi")
+            for name in ("players", "truth")
+        }
+        write_simulation(part, folder / league / season)
+
+
+def last_day_of_one_league(tables):
+    """The tables without it, and the whole of its league-season."""
+    matches = tables["matches"]
+    last = matches.filter(kind="league").row(-1, named=True)
+    is_its_season = (pl.col("league") == last["league"]) & (pl.col("season") == last["season"])
+    without = matches.filter(~(is_its_season & (pl.col("date") == last["date"])))
+    return tables | {"matches": without}, tables | {"matches": matches.filter(is_its_season)}
+
+
+def measure_run(source, home):
+    """Seconds and peak gigabytes by stage, watching the command from outside."""
+    started, samples = time.time(), []
+    command = [sys.executable, "-m", "dagster_project.cli", "run", source, "--home", home]
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            samples.append((time.time(), process.memory_info().rss / 1e9))
+            time.sleep(0.05)
+    assert process.returncode == 0, f"{command} failed"
+    seconds, peaks = (
+        defaultdict(float, {WHOLE: time.time() - started}),
+        defaultdict(float, {WHOLE: max(gb for _, gb in samples)}),
+    )
+    with dg.DagsterInstance.from_config(str(Home.locate(home).dagster)) as instance:
+        steps = [step for run in instance.get_runs() for step in instance.get_run_step_stats(run.run_id)]
+    for step in (step for step in steps if step.start_time > started):
+        stage = STAGES[step.step_key]
+        seconds[stage] += step.end_time - step.start_time
+        peaks[stage] = max(
+            [peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)]
+        )
+    return {stage: (seconds[stage], peaks[stage]) for stage in [*dict.fromkeys(STAGES.values()), WHOLE]}
+
+
+def seconds_without_dagster(source, folder):
+    """The same steps, called directly."""
+    home = Home.locate(folder).create()
+    home.remember("sources", [str(source)])
+    return timed(lambda: (scan(home), ensure_report(Run.start(home))))[0]

@@ -1,0 +1,158 @@
+"""The `plusminus` command, as a user runs it."""
+
+import io
+import json
+import shutil
+import sys
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+from dagster_project.cli import main
+from pm_pipeline.home import Home
+from tests.support import formats
+from tests.support.homes import by_season, table_of, write_tables
+from tests.support.servers import instance_of
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    def run(*arguments, home=None):
+        monkeypatch.setattr(
+            sys, "argv", ["plusminus", *map(str, arguments), *(["--home", str(home.root)] if home else [])]
+        )
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stopped.value.code, out=out, err=err)
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended(
+    command, small_tables, tmp_path
+):
+    home, broken = Home.locate(tmp_path / "home"), tmp_path / "data" / "2017-18" / "events.csv"
+    for season, tables in by_season(small_tables).items():
+        write_tables(tables, tmp_path / "data" / season)
+    good = broken.read_text()
+    broken.write_text(good.replace("home", "hone", 1))
+    first = command("run", tmp_path / "data", home=home)
+    assert (first.status, "60 matches accepted" in first.out) == (1, True)
+    assert "events.csv, row" in first.err
+    assert "Traceback" not in first.err
+    assert [row["state"] for row in json.loads(command("status", "--format", "json", home=home).out)] == [
+        "ok",
+        "failed",
+        "ok",
+    ]
+
+    broken.write_text(good)
+    assert command("run", home=home).status == command("status", home=home).status == 0
+    assert table_of(home, "matches").height == 90
+    assert "Nothing has changed" in command("run", home=home).out
+    with instance_of(home) as instance:
+        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "load", "refit"] * 2
+        ratings = instance.get_latest_materialization_events([*instance.all_asset_keys()])
+        assert len(ratings) == 24
+
+    backtest = command("backtest", "--from", "2018-01-01", "--format", "csv", home=home)
+    assert set(pl.read_csv(io.StringIO(backtest.out))["model"]) == {
+        "impact",
+        "pm",
+        "xgpm",
+        "xppm",
+        "club",
+        "elo",
+        "base_rate",
+    }
+    assert (
+        table_of(home, "forecasts")["match_id"].n_unique()
+        == (small_tables["matches"]["date"].dt.year() >= 2018).sum()
+    )
+
+    mixed = command("run", formats.write_files(formats.opta(), tmp_path / "real"), home=home)
+    assert (mixed.status, "never share a home" in mixed.err) == (1, True)
+    assert command("run", home=home).status == 0
+
+    shutil.rmtree(tmp_path / "data")
+    (tmp_path / "data").mkdir()
+    assert "Nothing could be rated" in command("run", home=home).err
+    assert table_of(home, "ratings").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "nowhere"], "nowhere: there is no such file or folder"),
+        (["run"], "No matches were found"),
+        (["top"], "There is no warehouse"),
+        (["report"], "There is no report"),
+        (["simulate", "out", "--matches", "0"], "must be from 1 to"),
+        (["worker"], "has no [cluster] section"),
+    ],
+)
+def test_a_mistake_gets_one_message(command, arguments, message):
+    result = command(*arguments)
+    assert result.status == 1
+    assert message in result.err
+
+
+def test_the_demo_never_touches_a_home_with_other_data(command, tmp_path):
+    home = Home.locate(tmp_path / "home").create()
+    formats.write_files(formats.tables(), home.landing)
+    assert "needs a home of its own" in command("demo", home=home).err
+    assert len(list(home.landing.iterdir())) == 4
+
+
+def test_simulate_writes_plain_tables_and_the_truth(command, tmp_path):
+    assert command("simulate", "out", "--matches", "20", "--seed", "5").status == 0
+    assert pl.read_csv(tmp_path / "out" / "matches.csv").height == 20
+    assert pl.read_csv(tmp_path / "out" / "truth.csv").columns[:2] == ["player_id", "rating"]
+
+
+QUESTIONS = [
+    ["top", "--position", "GK", "--as-of", "2017-06-01"],
+    ["player", "kante"],
+    ["player", "kante", "--history"],
+    ["compare", "kante", "o'brien"],
+    ["lineup", "club 2-05", "--in", "kante"],
+    ["pairs", "kante"],
+    ["predict", "club 1-01", "club 2-01", "--neutral"],
+    ["leagues", "--model", "xgpm"],
+    ["export"],
+    ["status"],
+]
+
+
+@pytest.mark.parametrize("question", QUESTIONS, ids=" ".join)
+def test_a_question_prints_the_same_rows_as_csv_and_json_and_says_that_they_are_simulated(
+    command, rated_home, question
+):
+    table, csv, as_json = (
+        command(*question, "--format", form, home=rated_home) for form in ("table", "csv", "json")
+    )
+    assert (table.status, csv.status, as_json.status) == (0, 0, 0), table.err
+    assert "Simulated data" in table.out
+    assert (
+        pl.read_csv(io.StringIO(csv.out)).shape
+        == pl.DataFrame(json.loads(as_json.out), infer_schema_length=None).shape
+    )
+    assert json.loads(as_json.out)
+
+
+def test_names_stay_text_in_the_terminal(command, rated_home):
+    printed = command("top", "--limit", "5000", home=rated_home).out
+    assert all(
+        name in printed for name in ("<script>alert(1)</script>", "=1+1", "O'Brien", "Kanté", "[bold]")
+    )
+    assert "\x1b" not in printed
+
+
+def test_a_shortlist_is_saved_whole(command, rated_home, tmp_path):
+    command("top", "--league", "league 1", "--output", "list.xlsx", home=rated_home)
+    saved = pl.read_excel(tmp_path / "list.xlsx")
+    assert saved.height > 100
+    assert set(saved["league"]) == {"Simulated League 1"}

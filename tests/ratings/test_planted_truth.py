@@ -1,0 +1,158 @@
+"""The ratings, on simulated leagues whose true strengths are known."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from pm_pipeline.evaluation.current import current_ratings
+from pm_pipeline.evaluation.tuning import tune
+from pm_pipeline.ratings.classic import basic_plus_minus
+from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings
+from pm_pipeline.ratings.impact_tables import DRAWS, Totals, centred, impact_tables
+from pm_pipeline.ratings.pairs import pairs
+from pm_pipeline.ratings.paper import DEFAULT_CHOICES
+from pm_pipeline.ratings.paper_tables import paper_tables
+from pm_pipeline.settings import Settings
+from pm_pipeline.simulation.leagues import Plan
+from pm_pipeline.simulation.tables import simulate
+from tests.support.homes import prepared
+
+LEAGUES = [f"Simulated League {number}" for number in (1, 2, 3, 4)]
+
+
+@pytest.fixture(scope="module")
+def rated(simulated):
+    day = simulated.corpus.day_after
+    tuning = tune(simulated.panel, simulated.targets, day, Settings())
+    tables = current_ratings(simulated.panel, simulated.targets, tuning, day, 730)
+    clubs = (
+        simulated.corpus.appearances.join(simulated.corpus.sides(), on=["match_id", "side"])
+        .group_by("player_id")
+        .agg(pl.col("team").last())
+    )
+    return tables | {
+        "tuning": tuning,
+        "ratings": tables["ratings"].join(simulated.truth, on="player_id").join(clubs, on="player_id"),
+    }
+
+
+@pytest.mark.parametrize("model", ["pm", "xgpm", "impact"])
+def test_home_advantage_and_the_red_card_are_recovered(rated, model):
+    effects = dict(rated["effects"].filter(model=model).select("term", "estimate").rows())
+    assert effects["home_advantage"] == pytest.approx(0.35, abs=0.1)
+    assert effects["red_card_1"] == pytest.approx(-1.3, abs=0.3)
+    assert effects["red_card_3"] is None
+
+
+def test_impact_follows_the_truth_best_and_the_ridge_beats_raw_plus_minus(rated, simulated):
+    within = (pl.col(name) - pl.col(name).mean().over("model", "team") for name in ("rating", "truth"))
+    fits = (
+        rated["ratings"]
+        .with_columns(a=next(within), b=next(within))
+        .group_by("model")
+        .agg(pl.corr("rating", "truth"), pl.corr("a", "b"))
+    )
+    for column in ("rating", "a"):
+        assert fits.sort(column)["model"][-1] == "impact"
+    raw = (
+        basic_plus_minus(simulated.corpus)
+        .group_by("player_id")
+        .agg(raw=pl.col("plus_minus").sum() / pl.col("minutes").sum())
+    )
+    assert (
+        fits["rating"].min()
+        > raw.join(simulated.truth, on="player_id").select(pl.corr("raw", "truth")).item()
+    )
+
+
+def test_intervals_cover_the_truth_and_widen_as_minutes_fall(rated):
+    band = pl.sum_horizontal(pl.col("minutes") > edge for edge in (450, 1500, 3000)).alias("band")
+    is_covered = (pl.col("rating") - pl.col("truth")).abs() < 1.96 * pl.col("std_error")
+    bands = (
+        rated["ratings"]
+        .filter(model="impact")
+        .group_by(band)
+        .agg(is_covered.mean(), pl.col("std_error").mean())
+        .sort("band")
+    )
+    assert bands["rating"].is_between(0.92, 0.98).to_list() == [True] * 4
+    assert bands["std_error"].is_sorted(descending=True)
+
+
+def test_the_spreads_are_learned(rated):
+    learned = rated["tuning"].hierarchies["impact"].spreads
+    assert (learned.own, learned.club) == pytest.approx((0.06, 0.4), rel=0.2)
+
+
+def test_a_rating_is_the_sum_of_its_parts(rated):
+    impact = rated["ratings"].filter(model="impact")
+    for parts in ("^from_.*$", "^(offence|defence)$"):
+        assert (
+            impact.select(pl.sum_horizontal(pl.col(parts))).to_series() - impact["rating"]
+        ).abs().max() < 1e-12
+    assert np.average(impact["rating"], weights=impact["minutes"]) == pytest.approx(0, abs=1e-12)
+
+
+def test_impact_recovers_the_order_of_the_leagues(rated):
+    assert rated["league_strengths"].filter(model="impact")["league"].to_list() == LEAGUES
+
+
+def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
+    data = prepared(
+        simulate(Plan(1440, leagues=3, clubs=16, cup_rounds=0, league_gap=1.2, transfer_share=0.4), seed=0)
+    )
+    tables = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)
+    terms = tables["effects"].filter(model="xgpm").drop_nulls("league").sort("estimate", descending=True)
+    assert (
+        terms["league"].to_list()
+        == tables["league_strengths"].filter(model="xgpm")["league"].to_list()
+        == LEAGUES[:3]
+    )
+
+
+def test_leagues_that_nothing_connects_are_not_ranked():
+    data = prepared(simulate(Plan(60, leagues=2, clubs=6, cup_rounds=0), seed=0))
+    tables = impact_tables(ImpactProblem(data.panel, data.targets, data.window, ImpactSettings()))
+    assert tables["league_strengths"].select("strength", "comparison_group").rows() == [(None, 1), (None, 2)]
+
+
+def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
+    problem = ImpactProblem(simulated.panel, simulated.targets, simulated.window, ImpactSettings())
+    totals = Totals.of(problem, DRAWS)
+    ridge, identity = totals.layer.ridge, np.eye(totals.layer.ridge.size)
+    rows = ridge.predict(identity)
+    precision = rows.T @ (ridge.weights * rows) + np.diag(
+        np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties]
+    )
+    loadings = centred(problem.who, totals.layer.ratings(identity) - totals.layer.ratings(0 * identity))
+    exact = np.sqrt((loadings * np.linalg.solve(precision, loadings.T).T).sum(axis=1))
+    assert np.abs(totals.errors / exact - 1).max() < 0.05
+
+
+def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
+    with_shots = simulated.tables["matches"].filter(league=LEAGUES[0])
+    data = prepared(
+        simulated.tables | {"shots": simulated.tables["shots"].join(with_shots, on="match_id", how="semi")}
+    )
+    assert data.stint_targets["home_xg"].is_null().mean() == pytest.approx(0.77, abs=0.02)
+    paper = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)["ratings"]
+    expected = simulated.tables["lineups"].join(with_shots, on="match_id")["player_id"].n_unique()
+    assert paper.filter(model="xgpm").height == expected < paper.filter(model="pm").height
+    impact = impact_tables(ImpactProblem(data.panel, data.targets, data.window, ImpactSettings()))["ratings"]
+    assert impact.join(data.truth, on="player_id").select(pl.corr("rating", "truth")).item() > 0.55
+
+
+def test_noise_reads_as_no_synergy_and_a_planted_one_stands_out(rated, simulated):
+    found = rated["pairs"]
+    assert (found["synergy"].abs() < found["std_error"]).all()
+    layer = ImpactProblem(simulated.panel, simulated.targets, simulated.window, ImpactSettings()).margin()
+    pair = found.filter(pl.col("overlap") < 0.5).sort("minutes").row(-1, named=True)
+    is_on = simulated.panel.players_design(-1).times(
+        np.column_stack([simulated.panel.player_ids == pair[name] for name in ("player_id", "partner_id")])
+        / 1
+    )
+    residuals, ridge = 10 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), layer.ridge
+    planted = pairs(
+        simulated.panel, layer.who, ridge.design.starts, ridge.weights[:, 0], residuals, ridge.stint_weights
+    ).sort("synergy")
+    assert set(planted["player_id"][-2:]) == {pair["player_id"], pair["partner_id"]}

@@ -1,0 +1,1 @@
+"""Made-up matches and homes for the tests."""

@@ -1,0 +1,135 @@
+"""Running the pipeline on tables or files."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import polars as pl
+
+from pm_pipeline.api import Ratings
+from pm_pipeline.feeds.catalogue import merge_deliveries
+from pm_pipeline.feeds.providers.tables import read_tables
+from pm_pipeline.feeds.scan import scan
+from pm_pipeline.feeds.sheet import sheet_from_frame
+from pm_pipeline.home import Home
+from pm_pipeline.inplay.hazards import fit_hazards
+from pm_pipeline.inplay.targets import stint_targets
+from pm_pipeline.linking.schema import KEEPER_RATINGS
+from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.settings import XgSettings
+from pm_pipeline.simulation.leagues import Plan
+from pm_pipeline.simulation.tables import simulate
+from pm_pipeline.steps.engine import Run
+from pm_pipeline.steps.publishing import ensure_report
+from pm_pipeline.stints.build import build_stints
+from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.stints.schema import STINT_TABLES
+from pm_pipeline.xg.features import shot_facts
+from pm_pipeline.xg.model import fit_xg
+
+PLUSMINUS = [sys.executable, "-m", "dagster_project.cli"]
+AWKWARD_NAMES = (
+    "<script>alert(1)</script>",
+    "=1+1",
+    "Simulated O'Brien",
+    "Simulated Kanté",
+    "[bold]\x1b[31mSimulated",
+)
+AWKWARD_CLUB = "<img src=x onerror=alert(1)> Simulated"
+
+
+def awkward_tables():
+    tables = simulate(Plan(600, leagues=3, clubs=10), seed=2)
+    regulars = (
+        tables["lineups"].group_by("player_id").len().sort("len", "player_id", descending=True)["player_id"]
+    )
+    name = pl.col("player_id").replace_strict(
+        dict(zip(regulars, AWKWARD_NAMES, strict=False)), default=pl.col("player_name")
+    )
+    club = pl.col("home_team", "away_team").replace("Simulated Club 3-10", AWKWARD_CLUB)
+    return tables | {
+        "lineups": tables["lineups"].with_columns(player_name=name),
+        "matches": tables["matches"].with_columns(club),
+    }
+
+
+def stints_of(tables):
+    sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items() if name != "truth"}
+    return build_stints(read_tables(sheets, "test").with_id_prefix("tables"))
+
+
+def prepared(tables):
+    corpus = Corpus.of(stints_of(tables))
+    facts, hazards, panel = (
+        shot_facts(corpus, KEEPER_RATINGS.from_rows()),
+        fit_hazards(corpus),
+        Panel.of(corpus),
+    )
+    shot_xg = facts.select("match_id", "shot", fit_xg(facts, XgSettings()).score(facts))
+    by_stint = stint_targets(corpus, shot_xg, hazards)
+    return SimpleNamespace(
+        tables=tables,
+        corpus=corpus,
+        facts=facts,
+        hazards=hazards,
+        shot_xg=shot_xg,
+        stint_targets=by_stint,
+        panel=panel,
+        targets=panel.targets(shot_xg, by_stint),
+        window=panel.before(corpus.day_after, 730),
+        truth=tables["truth"].select(player_id="tables:" + pl.col("player_id"), truth="rating"),
+    )
+
+
+def write_tables(tables, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, frame in tables.items():
+        frame.write_csv(folder / f"{name}.csv")
+
+
+def only(tables, condition):
+    """The tables of the matches that meet a condition."""
+    matches = tables["matches"].filter(condition)
+    return {
+        name: frame.join(matches, on="match_id", how="semi") if "match_id" in frame else frame
+        for name, frame in tables.items()
+    }
+
+
+def by_season(tables):
+    return {
+        season: only(tables, pl.col("season") == season)
+        for season in tables["matches"]["season"].unique().sort()
+    }
+
+
+def with_tables(folder, tables):
+    home = Home.locate(folder).create()
+    write_tables(tables, home.landing / "data")
+    return home
+
+
+def read_folder(source, scratch):
+    """The catalogue and the stint tables of every league-season in a folder."""
+    home = Home.locate(scratch).create()
+    home.remember("sources", [str(source)])
+    catalogue = scan(home)
+    parts = [build_stints(merge_deliveries(catalogue.read_parts(home, key))) for key in catalogue.partitions]
+    return catalogue, {table.name: table.concat(part[table.name] for part in parts) for table in STINT_TABLES}
+
+
+def refresh(home, **overrides):
+    """Everything that `plusminus run` computes, without Dagster."""
+    scan(home)
+    run = Run.start(home, overrides)
+    ensure_report(run)
+    return run
+
+
+def table_of(home, name):
+    with Ratings(home.root) as ratings:
+        return ratings.table(name)
+
+
+def plusminus(*arguments, **options):
+    return subprocess.run([*PLUSMINUS, *map(str, arguments)], capture_output=True, text=True, **options)
