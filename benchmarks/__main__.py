@@ -1,4 +1,4 @@
-"""python -m benchmarks [readers] [world] [paper] [tenfold]; with no names, all of them."""
+"""python -m benchmarks [readers] [world] [paper] [tenfold] [intervals]; with no names, all of them."""
 
 import sys
 import tempfile
@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks import pipeline
 from benchmarks.common import REAL_DATA, paper_plan, print_table
 from benchmarks.fit import compare_fits
+from benchmarks.intervals import report_intervals
 from benchmarks.readers import compare_readers
 from pm_pipeline.home import Home
 from pm_pipeline.simulation.tables import simulate
@@ -50,6 +51,8 @@ def main(names):
                 print(f"Skipping {name}: no real matches at PLUSMINUS_TEST_DATA.\n")
             elif name == "readers":
                 print_table(["Reader", "Ours, ms", "kloppy, ms", "Times ours"], compare_readers(Path(folder)))
+            elif name == "intervals":
+                report_intervals()
             elif name == "world":
                 runs |= world(Path(folder))
             else:
@@ -58,8 +61,9 @@ def main(names):
         [stage, *("{:.0f} s, {:.1f} GB".format(*run[stage]) for run in runs.values())]
         for stage in next(iter(runs.values()), [])
     ]
-    print_table(["Stage", *runs], rows)
+    if runs:
+        print_table(["Stage", *runs], rows)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["readers", "world", "paper", "tenfold"])
+    main(sys.argv[1:] or ["readers", "world", "paper", "tenfold", "intervals"])

@@ -100,11 +100,15 @@ def best_of_scikit_learn(designs, problems, penalties, exact):
         workers(
             delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], solver, 1) for _ in range(8)
         )  # start them
-        calls = [
-            delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance)
-            for d, y, w in problems
-        ]
-        return {f"scikit-learn, {solver}": timed(lambda: np.concatenate(workers(calls)))}
+
+        def attempt(tolerance):
+            calls = [
+                delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance)
+                for d, y, w in problems
+            ]
+            return timed(lambda: np.concatenate(workers(calls)))
+
+        return {f"scikit-learn, {solver}": _accurate(attempt, tolerance, 10**0.5, exact)}
 
 
 def glmnet(designs, problems, penalties, exact):
@@ -135,4 +139,11 @@ def glmnet(designs, problems, penalties, exact):
             found = attempt(1, threshold)[1]
             if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
                 break
-        return {"glmnet": attempt(len(problems), threshold)}
+        return {"glmnet": _accurate(lambda each: attempt(len(problems), each), threshold, 10, exact)}
+
+
+def _accurate(attempt, tolerance, step, exact):
+    """The first attempt, as the tolerance tightens, that is accurate on every problem."""
+    while np.abs((result := attempt(tolerance))[1] - exact).max() > ACCURACY and tolerance > 1e-20:
+        tolerance /= step
+    return result

@@ -8,8 +8,8 @@ import dagster as dg
 from dagster_project import partitions
 from dagster_project.checks import checks_of
 from dagster_project.instance import CLI_TAG
-from dagster_project.metadata import column_schema, main_table, preview, summary
-from dagster_project.plots import plots
+from dagster_project.metadata import column_schema, main_table, preview, summaries
+from dagster_project.plots import PLOTS, plots
 from dagster_project.resources import Pipeline, as_failure
 from pm_pipeline.feeds.catalogue import PROBLEMS
 from pm_pipeline.feeds.listing import list_sources
@@ -57,9 +57,9 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
     def whole(pipeline: Pipeline) -> dg.MaterializeResult:
         with as_failure():
             run = pipeline.refit()
-            frames = run.read(step)
+            frames = run.read(step) if checks or table.name in PLOTS else {}
             return dg.MaterializeResult(
-                metadata=summary(table, frames)
+                metadata=summaries(run.paths(step), table)[0]
                 | plots(frames)
                 | {"recomputed": (step, None) in run.computed},
                 check_results=[check.evaluate(run, frames) for check in checks],
@@ -69,8 +69,8 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
     def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:
         with as_failure():
             run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
-            for key in context.partition_keys:
-                metadata = summary(table, run.read(step, key))
+            keys = context.partition_keys
+            for key, metadata in zip(keys, summaries(run.ensure_each(step, keys), table), strict=True):
                 state = {
                     "recomputed": (step, key) in run.computed,
                     "state": run.catalogue.states.get(key, "withdrawn"),

@@ -1,12 +1,14 @@
 """What the UI shows beside an asset."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from pm_pipeline.table import Frames, Table
+from pm_pipeline.store.database import glance
+from pm_pipeline.table import Table
 
 PREVIEW_ROWS = 8
 
@@ -17,11 +19,11 @@ def column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def summary(main: Table, frames: Frames) -> dict[str, Any]:
-    counts = {
-        f"{name} rows": frame.height for name, frame in frames.items() if name not in (main.name, "model")
-    }
-    return {"dagster/row_count": frames[main.name].height, "preview": preview(frames[main.name]), **counts}
+def summaries(paths: Sequence[Path], table: Table) -> list[dict[str, Any]]:
+    return [
+        {"dagster/row_count": count, "preview": preview(head)}
+        for count, head in glance(paths, table, PREVIEW_ROWS)
+    ]
 
 
 def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue:

@@ -16,7 +16,7 @@ from pm_pipeline.ratings.panel import Panel, Targets
 from pm_pipeline.settings import Settings
 from pm_pipeline.table import digest
 from pm_pipeline.xg.features import shot_facts
-from pm_pipeline.xg.model import XgModel, fit_xg
+from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Past:
         def learn() -> Vintage:
             self.progress(f"Learning from the matches before {date}")
             known = self.panel.corpus.before(date)
-            xg = fit_xg(shot_facts(known, self.keeper_ratings), self.settings.xg)
+            xg = fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg)
             hazards = fit_hazards(known)
             targets = self.targets(xg, hazards, date - dt.timedelta(days=31 * (MONTHS + 1)), date)
             return Vintage(xg, hazards, tune(self.panel, targets, date, self.settings))

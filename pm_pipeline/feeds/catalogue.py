@@ -96,7 +96,7 @@ class Catalogue(Struct, dict=True):
             dict.fromkeys(message for level, _, message in self.problems if level in ("failed", "stale"))
         )
 
-    @property
+    @cached_property
     def states(self) -> dict[str, str]:
         """ok, stale or failed, for every league-season that was read or that a faulty file names."""
         faults = {key: level for level, key, _ in self.problems if key}

@@ -25,7 +25,14 @@ def read_json(file: SourceFile, shape: type[T]) -> T:
 
 
 def read_xml(file: SourceFile) -> Any:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        remove_blank_text=True,
+        collect_ids=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
     try:
         root = etree.fromstring(file.read(), parser)
     except etree.XMLSyntaxError as error:
@@ -58,6 +65,9 @@ class XmlQualifiers(Mapping[int, str | None]):
 
     def __getitem__(self, key: int) -> str | None:
         return self._values[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._values
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._values)

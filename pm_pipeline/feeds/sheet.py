@@ -210,8 +210,10 @@ def _tidy(origin: str, header: Sequence[str], cells: pl.DataFrame, first_row: in
             named[key + "#again" if key in named else key] = column
     trimmed = cells.select(_trimmed(named)).with_row_index(ROW, offset=first_row)
     is_filled = pl.any_horizontal(pl.exclude(ROW).is_not_null())
-    first_key = next(iter(named))
-    is_header_again = pl.col(first_key).str.to_lowercase().str.replace_all(r"[\s_\-]", "") == first_key
+    is_header_again = pl.all_horizontal(
+        pl.selectors.by_name(key).as_expr().str.to_lowercase().str.replace_all(r"[\s_\-]", "") == key
+        for key in list(named)[:3]
+    )
     return Sheet(origin, trimmed.filter(is_filled & ~is_header_again.fill_null(False)))
 
 

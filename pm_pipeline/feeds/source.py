@@ -93,7 +93,9 @@ class SourceFile:
 
     def _descend(self, stream: IO[bytes], member: str) -> IO[bytes]:
         return (
-            self._open_zip(stream).open(member) if member else cast(IO[bytes], gzip.GzipFile(fileobj=stream))
+            self._open_zip(stream).open(member)
+            if member
+            else cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
         )
 
     def _open_zip(self, stream: IO[bytes]) -> zipfile.ZipFile:

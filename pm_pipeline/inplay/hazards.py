@@ -15,7 +15,7 @@ STATES = np.arange(-CUT, CUT + 1)
 BIN_EDGES = np.array([0, 15, 30, 44, 45, 60, 75, 89, 90])
 BINS = len(BIN_EDGES) - 1
 VENUES = (1, -1, 0)  # home, away, neutral
-MOST_MATCHES = 20_000
+MOST_MATCHES = 20_000  # of each feed
 
 # What is assumed before any data, with the weight of a few matches: goals per side and minute, and log ratios.
 DEFAULT_RATES = np.array([0.011, 0.013, 0.014, 0.035, 0.015, 0.0155, 0.0155, 0.07])
@@ -33,7 +33,7 @@ class Hazards:
 
 
 def fit_hazards(corpus: Corpus) -> Hazards:
-    corpus = corpus.of_matches(corpus.matches.tail(MOST_MATCHES))
+    corpus = corpus.latest(MOST_MATCHES)
     leagues = corpus.matches["league"].unique().sort()
     minutes, goals = _exposure(corpus, leagues)
     rates = _regress(minutes.sum(axis=0), goals.sum(axis=0))

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.evaluation.probit import Probit
 from pm_pipeline.queries.lookup import Row, find_club
 from pm_pipeline.queries.players import difference_between, impact_of, require_comparable
 from pm_pipeline.queries.warehouse import Warehouse
@@ -24,6 +23,8 @@ class Prediction(NamedTuple):
 
 class Forecaster:
     def __init__(self, warehouse: Warehouse) -> None:
+        from pm_pipeline.evaluation.probit import Probit  # SciPy would slow every other question
+
         warehouse.require_model("impact")
         effects = warehouse.table("effects").filter(model="impact").drop_nulls("estimate")
         self.terms = dict(effects.select("term", "estimate").iter_rows())

@@ -9,7 +9,7 @@ from pm_pipeline.stints.corpus import Corpus
 FEWEST_MINUTES = 900
 
 
-def players_of_the_year(corpus: Corpus, history: pl.DataFrame) -> pl.DataFrame:
+def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.DataFrame:
     """Each year is judged on the last ratings that know only it and earlier years."""
     minutes = (
         corpus.appearances.join(
@@ -20,11 +20,11 @@ def players_of_the_year(corpus: Corpus, history: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("minutes").round(3) >= FEWEST_MINUTES)
     )
     year = (pl.col("rating_date") - pl.duration(days=1)).dt.year().alias("year")
-    dates = history.select("rating_date").unique().group_by(year).agg(pl.col("rating_date").max())
+    dates = rating_history.select("rating_date").unique().group_by(year).agg(pl.col("rating_date").max())
     rating = pl.col("rating")
     scaled = ((rating - rating.min()) / (rating.max() - rating.min())).over("year", "model").fill_nan(None)
     scores = (
-        history.join(dates, on="rating_date")
+        rating_history.join(dates, on="rating_date")
         .filter(pl.col("model").is_in(list(OUTCOMES)))
         .drop("minutes")
         .join(minutes, on=["year", "player_id"])

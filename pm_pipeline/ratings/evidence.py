@@ -9,11 +9,9 @@ from pm_pipeline.ratings.impact import MARGIN_SPREADS, ImpactProblem, ImpactSett
 from pm_pipeline.ratings.layer import UNIT_PENALTY
 from pm_pipeline.ratings.panel import Panel, Targets, Window
 
-DOUBT = {
-    "own": 0.4,
-    "club": 0.7,
-    "league": 0.5,
-}  # about each default: the standard deviation of its log variance
+# Each log variance has a Student t prior around its default, which holds against noise and yields to real evidence.
+DOUBT = {"own": 0.3, "club": 0.7, "league": 0.5}
+TAILS = 2
 PROBES = {"own": 11, "club": 4, "league": 4}
 STEPS, LONGEST_STEP, SETTLED = 8, 1.0, 0.03
 TOLERANCE = 1e-2
@@ -43,9 +41,10 @@ def learn_spreads(panel: Panel, targets: Targets, window: Window) -> ImpactSetti
             ours = explained[block][:, names == name]
             freedom = (ours * probes[block][:, names == name]).sum() / PROBES[name]
             score = ((estimates[block] ** 2).sum() - freedom) / 2
-            pull = 2 * np.log(spread / getattr(MARGIN_SPREADS, name)) / doubt**2
-            information = (ours**2).sum() / PROBES[name] / 2 + 1 / doubt**2
-            moves[name] = float(np.clip((score - pull) / information, -LONGEST_STEP, LONGEST_STEP))
+            strayed = 2 * np.log(spread / getattr(MARGIN_SPREADS, name))
+            firmness = (TAILS + 1) / (TAILS * doubt**2 + strayed**2)
+            information = (ours**2).sum() / PROBES[name] / 2 + firmness
+            moves[name] = float(np.clip((score - firmness * strayed) / information, -LONGEST_STEP, LONGEST_STEP))
             fitted += freedom
         spreads = settings.spreads._replace(
             **{

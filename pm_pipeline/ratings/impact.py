@@ -16,7 +16,7 @@ from pm_pipeline.ratings.panel import Panel, Targets, Window
 from pm_pipeline.ratings.prior import Prior, priors
 
 XG_SHARE = 0.75  # of the target in a match with shots; the rest is goals
-MARGIN_SPREADS = Spreads(own=0.07, club=0.52, league=0.6, promoted=0.15, competition=(0.1, 0.3))
+MARGIN_SPREADS = Spreads(own=0.063, club=0.52, league=0.6, promoted=0.15, competition=(0.1, 0.3))
 SCORING_SPREADS = Spreads(own=0.035, club=0.25, league=0.0, promoted=0.0, competition=(0.3,))
 MARGIN_PENALTIES = np.array([0.1, 0.5, 5.0, 5.0])  # home advantage and the three dismissals
 SCORING_PENALTIES = np.array([0.0, 1.0, 1.0])

@@ -7,6 +7,7 @@ from scipy import sparse
 from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.ratings.schema import PAIRS
+from pm_pipeline.stints.corpus import ranges
 
 FEWEST_MINUTES = 450
 INSEPARABLE_OVERLAP = 0.85
@@ -28,7 +29,7 @@ def pairs(
     )
     player, club = np.divmod(spells, len(who.clubs))
     lengths = on.last - on.first + 1
-    stint = np.repeat(on.first - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+    stint = ranges(on.first, lengths)
     is_on = sparse.csr_array(
         (np.ones(len(stint)), (2 * stint + np.repeat(on.side, lengths), np.repeat(spell, lengths)))
     )

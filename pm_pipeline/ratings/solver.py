@@ -18,7 +18,7 @@ from pm_pipeline.ratings import kernels
 from pm_pipeline.ratings.design import Design
 from pm_pipeline.ratings.kernels import LANES, Gram, Rows
 
-EXACT, ROUGH = 1e-8, 1e-4  # bounds on the length of the error in θ, for ratings and for searches
+EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
 ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
 MOST_ITERATIONS = 50_000
 

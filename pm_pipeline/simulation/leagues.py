@@ -21,7 +21,7 @@ class Plan:
     cup_rounds: int = 4
     league_gap: float = 0.45
     club_spread: float = 0.4
-    player_spread: float = 0.06
+    player_spread: float = 0.07
     transfer_share: float = 0.12
     retirement_share: float = 0.15
     home_advantage: float = 0.35

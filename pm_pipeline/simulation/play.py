@@ -11,7 +11,7 @@ FORMATION = {"GK": 1, "DF": 4, "MF": 4, "FW": 2}
 SUBSTITUTED, SENT_OFF = np.array([4, 8, 10]), np.array([1, 2, 3, 5, 6, 7, 9])  # places in the eleven
 RED_CARD_CHANCE = 0.1
 GOALS_PER_SIDE = 1.4
-SELECTION_NOISE = 1.2  # against a player's standing in the squad, which is only partly his ability
+SELECTION_NOISE = 0.3  # against a player's standing in the squad, which is only partly his ability
 SHOOTING = np.array([0, 1, 1, 1, 1, 3, 3, 3, 3, 7, 7]) / 30
 # Share of shots, and the range of distances in metres, and log-odds a + b ln(distance).
 SHOT_TYPES = {
@@ -33,7 +33,7 @@ class Changes(NamedTuple):
 def pick_teams(squads: Squads, clubs: np.ndarray, rng: np.random.Generator) -> Changes:
     standing = squads.total / squads.plan.player_spread / 2 + rng.normal(size=len(squads.total))
     members = squads.members[clubs]
-    favour = standing[members] + rng.gumbel(0, SELECTION_NOISE / 2, members.shape)
+    favour = standing[members] + rng.gumbel(0, SELECTION_NOISE, members.shape)
     starters, reserves = [], []
     for position, places in FORMATION.items():
         order = np.argsort(-favour[..., position == SQUAD], axis=-1)

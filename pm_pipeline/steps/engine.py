@@ -7,12 +7,13 @@ only what the shelf lacks, so any result is that of a run from nothing, whatever
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pm_pipeline.feeds.catalogue import Catalogue
 from pm_pipeline.home import Home
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import Settings
 from pm_pipeline.store.database import read_tables, write_tables
 from pm_pipeline.store.receipts import inputs_digest
@@ -101,6 +102,10 @@ class Run:
         if not step.is_partitioned:
             return [self.ensure(step)]
         return [self.ensure(step, each) for each in ([partition] if partition else self.catalogue.partitions)]
+
+    def ensure_each(self, step: Step, partitions: Sequence[str]) -> list[Path]:
+        """Side by side, once the first has made whatever they share."""
+        return [self.ensure(step, partitions[0]), *in_threads(partial(self.ensure, step), partitions[1:])]
 
     def read(self, step: Step, partition: str | None = None) -> Frames:
         return read_tables(self.paths(step, partition), step.tables)

@@ -21,7 +21,7 @@ from pm_pipeline.settings import parse_settings
 from pm_pipeline.stints.build import build_stints
 from pm_pipeline.table import Frames
 from pm_pipeline.xg.features import shot_facts
-from pm_pipeline.xg.model import fit_xg
+from pm_pipeline.xg.model import fit_xg, training_facts
 
 
 def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
@@ -40,7 +40,7 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
             f"Nothing could be rated: no sound match lies in the window before the rating date.{reasons}"
         )
     cutoff, facts = training_cutoff(known.matches["date"]), shot_facts(known, no_keepers)
-    xg = fit_xg(shot_facts(xg_training_set(known), no_keepers), settings.xg)
+    xg = fit_xg(training_facts(xg_training_set(known), no_keepers), settings.xg)
     shot_xg, panel = facts.select("match_id", "shot", xg.score(facts)), Panel.of(known)
     targets = panel.targets(shot_xg, stint_targets(known, shot_xg, fit_hazards(known.before(cutoff))))
     tuning = tune(panel, targets, cutoff, settings)

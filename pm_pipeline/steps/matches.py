@@ -24,18 +24,13 @@ def overrides(run: Run) -> pl.DataFrame:
 
 
 @view
-def all_stints(run: Run) -> Frames:
-    return run.read(STINTS)
-
-
-@view
 def linked(run: Run) -> Frames:
     return run.read(LINKED_MATCHES)
 
 
 @view
 def corpus(run: Run) -> Corpus:
-    return linked_corpus(all_stints(run), linked(run))
+    return linked_corpus(run.read(STINTS), linked(run))
 
 
 @view
@@ -85,7 +80,7 @@ LINKED_MATCHES = Step(
     "linked_matches",
     "matches",
     "One row per accepted match over all feeds, with each player, club and league under one id.",
-    lambda run: link(all_stints(run), run.settings.feed_preference, overrides(run)),
+    lambda run: link(run.read(STINTS), run.settings.feed_preference, overrides(run)),
     LINKED_TABLES,
     needs=[STINTS],
     settings=["feed_preference", "rating_date"],  # every later step sees matches through `known`

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import PARTITION
+from pm_pipeline.feeds.schema import MATCHES, PARTITION
 from pm_pipeline.home import FORMAT_VERSION
 from pm_pipeline.inplay.hazards import PRIOR_MATCHES
 from pm_pipeline.linking.link import same_as
@@ -14,9 +14,11 @@ from pm_pipeline.queries.warehouse import Warehouse
 from pm_pipeline.report.site import write_report
 from pm_pipeline.steps.engine import Run, progress
 from pm_pipeline.steps.graph import REFIT_STEPS
-from pm_pipeline.steps.matches import all_stints, corpus, known, linked
-from pm_pipeline.steps.ratings import RATING_HISTORY, history, rating_date, tuning
-from pm_pipeline.steps.targets import XG_STUDY, hazards, xg_model
+from pm_pipeline.steps.matches import STINTS, corpus, known, linked
+from pm_pipeline.steps.models import MODEL
+from pm_pipeline.steps.ratings import rating_date, tuning
+from pm_pipeline.steps.targets import XG_CALIBRATION, XG_STUDY, hazards, xg_model
+from pm_pipeline.stints.schema import WAITING_MATCHES
 from pm_pipeline.store.database import read_tables
 from pm_pipeline.store.receipts import is_published, sign
 from pm_pipeline.store.schema import FIT, LEAGUE_SEASONS, NOTES, SOURCE_FILES
@@ -29,21 +31,15 @@ def ensure_warehouse(run: Run) -> bool:
     """True if it had to be made. Every table comes from this one run's view, so they are one fit."""
     if is_published(run.home, run.home.warehouse, run.inputs, run.settings):
         return False
-    frames: Frames = {}
-    for step in REFIT_STEPS:
-        frames |= {"rating_history": history(run)} if step is RATING_HISTORY else run.read(step)
+    stored = [(table, run.paths(step)) for step in REFIT_STEPS for table in step.tables if table is not MODEL]
     progress("Publishing the warehouse")
-    if study := run.shelf.latest(XG_STUDY.name):
-        studied = read_tables([study], XG_STUDY.tables)
-        unstudied = frames["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
-        frames |= studied | {"xg_scores": pl.concat([studied["xg_scores"], unstudied])}
-    frames.setdefault("xg_feature_gains", XG_STUDY.tables[1].from_rows())
-    frames["win_probabilities"] = frames["win_probabilities"].join(
-        frames["matches"], on="match_id", how="semi"
-    )
-    publish(run.home.warehouse, frames | corpus(run).frames() | _provenance(run))
+    study = list(filter(None, [run.shelf.latest(XG_STUDY.name)]))
+    studied = read_tables(study, XG_STUDY.tables)
+    unstudied = run.read(XG_CALIBRATION)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
+    studied["xg_scores"] = pl.concat([studied["xg_scores"], unstudied])
+    publish(run.home.warehouse, corpus(run).frames() | studied | _provenance(run), stored)
     sign(run.home, run.home.warehouse, run.inputs, run.settings)
-    run.shelf.keep_only([*run.files.values(), *filter(None, [study])])
+    run.shelf.keep_only([*run.files.values(), *study])
     return True
 
 
@@ -99,7 +95,7 @@ def _notes(run: Run) -> Iterator[str]:
 
 
 def _league_seasons(run: Run) -> pl.DataFrame:
-    stored, catalogue = all_stints(run), run.catalogue
+    stored, catalogue = read_tables(run.paths(STINTS), [MATCHES, WAITING_MATCHES]), run.catalogue
     sound = stored["matches"].with_columns(
         is_duplicate=pl.col("match_id").is_in(list(same_as(linked(run)["links"], "match")))
     )

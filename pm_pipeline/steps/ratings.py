@@ -54,11 +54,6 @@ def past(run: Run) -> Past:
     return Past(panel(run), keeper_ratings(run), run.settings, run.shelf, progress)
 
 
-@view
-def history(run: Run) -> pl.DataFrame:
-    return run.read(RATING_HISTORY)["rating_history"]
-
-
 def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
     """The day before which settings are chosen, and a digest of all that they are chosen on."""
     cutoff = training_cutoff(known(run).matches["date"])
@@ -137,7 +132,9 @@ PLAYERS_OF_THE_YEAR = Step(
     "players_of_the_year",
     "ratings",
     "One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1.",
-    if_rated(lambda run, _: {"players_of_the_year": players_of_the_year(known(run), history(run))}),
+    if_rated(
+        lambda run, _: {"players_of_the_year": players_of_the_year(known(run), **run.read(RATING_HISTORY))}
+    ),
     [schema.PLAYERS_OF_THE_YEAR],
     needs=[RATING_HISTORY],
 )

@@ -18,7 +18,7 @@ from pm_pipeline.store.receipts import STUDY
 from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg import schema as xg
 from pm_pipeline.xg.features import shot_facts
-from pm_pipeline.xg.model import XgModel, fit_xg
+from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 from pm_pipeline.xg.scores import calibration, scores_in_use
 from pm_pipeline.xg.study import study
 
@@ -44,7 +44,7 @@ def all_stint_targets(run: Run) -> pl.DataFrame:
 
 
 def _xg_model(run: Run) -> Frames:
-    facts = shot_facts(xg_training_set(known(run)), keeper_ratings(run))
+    facts = training_facts(xg_training_set(known(run)), keeper_ratings(run))
     return fit_once(run, "xg", digest(facts, run.settings.xg), lambda: fit_xg(facts, run.settings.xg))
 
 
@@ -78,7 +78,8 @@ def _stint_targets(run: Run, partition: str) -> Frames:
 
 
 def _xg_calibration(run: Run) -> Frames:
-    shots = known(run).placed_shots.join(all_shot_xg(run), on=["match_id", "shot"], maintain_order="left")
+    shots = known(run).placed_shots.select("match_id", "shot", "shot_type", "is_goal")
+    shots = shots.join(all_shot_xg(run), on=["match_id", "shot"], maintain_order="left")
     shots = shots.join(known(run).matches.select("match_id", "date"), on="match_id", maintain_order="left")
     return {
         "xg_calibration": calibration(shots),
@@ -109,7 +110,7 @@ XG_STUDY = Step(
     STUDY,
     "target_models",
     "One row per shot type and model family, by nested cross-validation. Slow, so only the `study` job makes it.",
-    lambda run: study(shot_facts(known(run), keeper_ratings(run)), progress),
+    lambda run: study(training_facts(known(run), keeper_ratings(run)), progress),
     [xg.XG_SCORES, xg.XG_FEATURE_GAINS],
     needs=[LINKED_MATCHES, KEEPER_SKILLS],
 )

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
-from pm_pipeline.feeds.schema import SIDES
+from pm_pipeline.feeds.schema import FEED, SIDES
 from pm_pipeline.table import Frames, digest
+
+BY_MATCH = ("stints", "appearances", "goals", "dismissals", "placed_shots")
 
 
 @dataclass(frozen=True)
@@ -25,28 +28,34 @@ class Corpus:
 
     @classmethod
     def of(cls, frames: Mapping[str, pl.DataFrame]) -> "Corpus":
-        corpus = cls(**{each.name: frames[each.name] for each in fields(cls)})
-        return corpus.of_matches(corpus.matches.sort("date", "match_id"))
+        """Rows follow the order of the matches, so that no result depends on the order of the files."""
+        matches = frames["matches"].sort("date", "match_id")
+        ids = matches.select("match_id")
+        rows = {name: ids.join(frames[name], on="match_id", maintain_order="left_right") for name in BY_MATCH}
+        return cls(matches=matches, people=frames["people"], **rows)
 
     def frames(self) -> Frames:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def of_matches(self, matches: pl.DataFrame) -> "Corpus":
-        """Rows follow the order of `matches`, so that no result depends on the order of the files."""
-        ids = matches.select("match_id")
-        kept = {
-            name: ids.join(frame, on="match_id", maintain_order="left_right")
-            for name, frame in self.frames().items()
-            if name not in ("matches", "people")
-        }
-        return replace(self, matches=matches, **kept)
-
     def where(self, condition: pl.Expr) -> "Corpus":
-        matches = self.matches.filter(condition)
-        return self if matches.height == self.matches.height else self.of_matches(matches)
+        """It costs as much as the part taken, and copies nothing if that is one stretch of time."""
+        kept = self.matches.with_row_index().filter(condition)["index"].to_numpy()
+        is_stretch = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
+        rows = {}
+        for name, starts in self._starts.items():
+            first, lengths, frame = starts[kept], starts[kept + 1] - starts[kept], getattr(self, name)
+            rows[name] = frame.slice(first[0], lengths.sum()) if is_stretch else frame[ranges(first, lengths)]
+        return replace(self, matches=self.matches[kept], **rows)
 
     def before(self, date: dt.date) -> "Corpus":
         return self.where(pl.col("date") < date)
+
+    def latest(self, count: int) -> "Corpus":
+        """So many matches of each feed."""
+        return self.where(pl.int_range(pl.len(), 0, -1).over(FEED) <= count)
+
+    def with_shots(self) -> "Corpus":
+        return self.where(pl.lit(pl.Series(np.diff(self._starts["placed_shots"]) > 0)))
 
     @property
     def first_date(self) -> dt.date:
@@ -71,6 +80,15 @@ class Corpus:
         return digest(self._hashed_matches.filter(condition).select("hash"))
 
     @cached_property
+    def _starts(self) -> dict[str, np.ndarray]:
+        """In each table, the first row of each match, and then the number of rows."""
+        ids, numbers = pl.Enum(self.matches["match_id"]), np.arange(self.matches.height + 1)
+        return {
+            name: np.searchsorted(getattr(self, name)["match_id"].cast(ids).to_physical(), numbers)
+            for name in BY_MATCH
+        }
+
+    @cached_property
     def _hashed_matches(self) -> pl.DataFrame:
         frames = self.frames()
         ages = frames.pop("people").select("player_id", "birth_date")
@@ -80,3 +98,8 @@ class Corpus:
             for frame in frames.values()
         )
         return self.matches.join(hashes.group_by("match_id").sum(), on="match_id")
+
+
+def ranges(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Each `range(first, first + length)`, one after another."""
+    return np.repeat(firsts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())

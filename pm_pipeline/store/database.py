@@ -6,6 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 from pm_pipeline.files import replacing
 from pm_pipeline.table import Frames, Table
@@ -34,15 +35,21 @@ def write_tables(path: Path, tables: Sequence[Table], frames: Frames) -> None:
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 
 
+def rows_in(paths: Sequence[Path], table: Table) -> str:
+    """A query for a table's rows in all the files, in their order."""
+    files = ", ".join(str(duckdb.ConstantExpression(glob.escape(str(path)))) for path in paths)
+    return f"FROM read_duckdb([{files}], table_name = '{table.name}', hive_partitioning = false)"
+
+
 def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
-    """Each table's rows from all the files, in their order."""
     if not paths:
         return {table.name: table.from_rows() for table in tables}
-    files = [glob.escape(str(path)) for path in paths]
     with duckdb.connect(config=OFFLINE) as database:
-        return {
-            table.name: table.conform(
-                database.sql(sql("store/read"), params={"files": files, "name": table.name}).pl()
-            )
-            for table in tables
-        }
+        return {table.name: table.conform(database.sql(rows_in(paths, table)).pl()) for table in tables}
+
+
+def glance(paths: Sequence[Path], table: Table, rows: int) -> list[tuple[int, pl.DataFrame]]:
+    """For each file, the table's length and its first rows."""
+    with duckdb.connect(config=OFFLINE) as database:
+        relations = (database.sql(rows_in([path], table)) for path in paths)
+        return [(len(relation), relation.limit(rows).pl()) for relation in relations]

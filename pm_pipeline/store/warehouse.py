@@ -1,21 +1,34 @@
 """Publishing `warehouse.duckdb`: built aside, made read-only, and swapped in by one rename."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import duckdb
 
 from pm_pipeline.files import remove_drafts, replacing
-from pm_pipeline.store.database import OFFLINE, sql
+from pm_pipeline.inplay.schema import WIN_PROBABILITIES
+from pm_pipeline.store.database import OFFLINE, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
-BUILT_BY_SQL = (STINTS, SHOTS)  # from sql/warehouse/, which knows each frame as `new_<name>`
+BUILT_BY_SQL = (
+    STINTS,
+    SHOTS,
+    WIN_PROBABILITIES,
+)  # from sql/warehouse/, which knows each table as `new_<name>`
 
 
-def publish(path: Path, frames: Frames) -> None:
-    """A reader that has the old file open keeps the old file, and so blocks nothing."""
+def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[Path]]]) -> None:
+    """A table that is not in `frames` streams from its `stored` files.
+
+    A reader that has the old file open keeps the old file, and so blocks nothing.
+    """
     with replacing(path) as draft:
         with duckdb.connect(draft, config=OFFLINE) as database:
+            for table, files in stored:
+                database.register(
+                    f"new_{table.name}", database.sql(rows_in(files, table)) if files else table.from_rows()
+                )
             for name, frame in frames.items():
                 database.register(f"new_{name}", frame)
             for table in WAREHOUSE_TABLES:

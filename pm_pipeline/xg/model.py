@@ -11,12 +11,13 @@ from scipy.special import expit
 from pm_pipeline.feeds.schema import SHOT_TYPES
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import XgSettings
+from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.xg.families import FAMILIES
-from pm_pipeline.xg.features import feature_groups, feature_matrix
+from pm_pipeline.xg.features import feature_groups, feature_matrix, shot_facts
 
 FOLDS = 5
 FEWEST_GOALS, FEWEST_MISSES = 50, 30  # of one shot type, outside each fold
-MOST_SHOTS = 120_000  # of one type and feed: the latest are kept, and more would change nothing
+MOST_MATCHES = 6000  # of each feed: about 160,000 shots are ample for these models
 # With too few shots: the log-odds of a goal are a + b ln(metres) + c (view angle in radians).
 DEFAULT_FORMULAE = {
     "open_play": (2.7, -1.9, 0.6),
@@ -49,11 +50,14 @@ class XgModel:
         return facts["provider_xg"].fill_null(ours).alias("xg") if self.prefers_provider else ours
 
 
+def training_facts(corpus: Corpus, keeper_ratings: pl.DataFrame) -> pl.DataFrame:
+    return shot_facts(corpus.with_shots().latest(MOST_MATCHES), keeper_ratings)
+
+
 def fit_xg(facts: pl.DataFrame, settings: XgSettings) -> XgModel:
     feeds = tuple(facts["feed"].unique().sort())
-    recent = facts.filter(pl.int_range(pl.len(), 0, -1).over("shot_type", "feed") <= MOST_SHOTS)
     fitted = {
-        shot_type: _cross_fit(recent.filter(pl.col("shot_type") == shot_type), shot_type, feeds, settings)
+        shot_type: _cross_fit(facts.filter(pl.col("shot_type") == shot_type), shot_type, feeds, settings)
         for shot_type in SHOT_TYPES
     }
     return XgModel(

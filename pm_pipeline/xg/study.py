@@ -12,7 +12,7 @@ from pm_pipeline.parallel import in_threads
 from pm_pipeline.table import Frames
 from pm_pipeline.xg.families import FAMILIES, Family
 from pm_pipeline.xg.features import feature_groups, feature_matrix
-from pm_pipeline.xg.model import MOST_SHOTS, fold_of, is_enough
+from pm_pipeline.xg.model import fold_of, is_enough
 from pm_pipeline.xg.schema import XG_FEATURE_GAINS, XG_SCORES
 from pm_pipeline.xg.scores import SHOT_COUNTS
 
@@ -25,7 +25,7 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
     """A shot type with too few goals or misses is left out."""
     feeds, scores, gains = facts["feed"].unique().sort().to_list(), [], []
     for shot_type in SHOT_TYPES:
-        shots = facts.filter(pl.col("shot_type") == shot_type).tail(MOST_SHOTS)
+        shots = facts.filter(pl.col("shot_type") == shot_type)
         is_goal, folds = shots["is_goal"].to_numpy(), fold_of(shots["match_id"], OUTER_FOLDS)
         if not is_enough(is_goal):
             continue

@@ -11,11 +11,7 @@ LEAGUE = "Simulated League 1"
 
 @pytest.fixture(scope="module", params=["fitted", "from one match"])
 def chances(request, simulated):
-    hazards = (
-        simulated.hazards
-        if request.param == "fitted"
-        else fit_hazards(simulated.corpus.of_matches(simulated.corpus.matches.head(1)))
-    )
+    hazards = simulated.hazards if request.param == "fitted" else fit_hazards(simulated.corpus.latest(1))
     return result_chances(hazards, LEAGUE, is_neutral=False)
 
 

@@ -107,7 +107,10 @@ def test_odds_are_linked_by_results_whatever_the_names_and_never_against_the_sco
 def test_keepers_are_linked_on_firm_evidence_and_never_to_a_later_edition(small_tables, tmp_path):
     corpus = Corpus.of(as_feed(small_tables, "tables", has_birth_dates=True))
     keepers = (
-        corpus.placed_shots.group_by("keeper_id").len().sort("len", "keeper_id", descending=True)["keeper_id"]
+        corpus.placed_shots.join(corpus.matches, on="match_id")
+        .group_by("keeper_id")
+        .agg(pl.col("season").n_unique())
+        .sort("season", "keeper_id", descending=True)["keeper_id"]
     )
     sure, unsure, told = (
         corpus.people.row(by_predicate=pl.col("player_id") == each, named=True) for each in keepers[:3]

@@ -66,6 +66,7 @@ def test_a_new_match_day_redoes_one_league_season_and_gives_the_same_as_a_run_fr
     small_tables, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(calendar, "ENOUGH_TO_STOP_EARLY", 50)
+    small_tables = only(small_tables, pl.col("date") < dt.date(2019, 4, 1))  # the models move once a quarter
     home = with_tables(tmp_path / "a", only(small_tables, pl.col("date") < pl.col("date").max()))
     refresh(home)
     remembered = set(home.store.glob("memory/*/*"))

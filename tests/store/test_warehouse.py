@@ -38,13 +38,13 @@ def test_every_table_and_column_has_a_comment(database):
     for catalogue in ("duckdb_tables()", "duckdb_columns()"):
         total, commented = database.sql(
             f"SELECT count(*), count(nullif(comment, '')) FROM {catalogue} WHERE NOT internal"
-        ).fetchone()
+        ).fetchall()[0]
         assert total == commented > 30
 
 
 def test_stints_list_the_players_on_the_pitch(database):
     query = "SELECT max(len(home_players)), bool_and(len(home_players) - len(away_players) = manpower) FROM stints"
-    assert database.sql(query).fetchone() == (11, True)
+    assert database.sql(query).fetchall()[0] == (11, True)
 
 
 def test_it_is_published_read_only(rated_home):

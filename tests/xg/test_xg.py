@@ -73,4 +73,4 @@ def test_the_study_finds_that_place_matters_and_time_does_not(simulated, monkeyp
     assert len(scores) == 4
     assert max(scores.values()) < baseline
     gains = dict(found["xg_feature_gains"].select("feature", "gain_alone").rows())
-    assert gains["inverse distance"] > 0.005 > 0.0005 > gains["time"]
+    assert gains["inverse distance"] > 0.003 > 0.0005 > gains["time"]

@@ -59,17 +59,17 @@ def _add_game(feed: FeedBuilder, game: Any, file: SourceFile, summary: Any) -> N
     feed.match(listed["id"], file, listed["competition_name"], teams[0], teams[1], season=season, date=date)
     events = [
         Event(
-            int(event.attrib["event_id"]),
-            int(event.attrib["type_id"]),
-            int(event.attrib["period_id"]),
-            60 * int(event.attrib["min"]) + int(event.attrib["sec"]),
+            int(event["event_id"]),
+            int(event["type_id"]),
+            int(event["period_id"]),
+            60 * int(event["min"]) + int(event["sec"]),
             event.get("team_id"),
             event.get("player_id"),
             float(event.get("x", 0)),
             float(event.get("y", 0)),
-            XmlQualifiers(event, "qualifier_id"),
+            XmlQualifiers(element, "qualifier_id"),
         )
-        for event in game.iter("Event")
+        for element, event in ((each, dict(each.items())) for each in game.iter("Event"))
     ]
     add_play(feed, events, {str(team.id): side for side, team in zip(SIDES, teams, strict=True)})
 

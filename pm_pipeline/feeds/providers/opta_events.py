@@ -110,6 +110,6 @@ def _add_shot(feed: FeedBuilder, event: Event, shot: Action, earlier: list[Actio
 
 
 def _action(event: Event, sides: Mapping[str, str]) -> Action:
-    pass_kind = next((kind for mark, kind in PASS_KINDS.items() if mark in event.qualifiers), "pass")
-    kind = OTHER_ACTIONS.get(event.type_id, pass_kind)
+    pass_kinds = (kind for mark, kind in PASS_KINDS.items() if mark in event.qualifiers)
+    kind = OTHER_ACTIONS.get(event.type_id) or next(pass_kinds, "pass")
     return Action(*event.time, sides[event.team_id], event.x / 100, 1 - event.y / 100, kind, event.player_id)

@@ -195,25 +195,26 @@ def _read_json(file: SourceFile) -> Content:
 
 def _read_xml(file: SourceFile) -> Content:
     root = read_xml(file)
-    info, details = child(root, ".//{*}matchInfo"), child(root, ".//{*}matchDetails")
+    info, live = child(root, ".//{*}matchInfo"), child(root, ".//{*}liveData")
+    details = child(live, "{*}matchDetails")
     parts = {name: _named(info.find("{*}" + name)) for name in ("competition", "tournamentCalendar", "venue")}
     contestants = [_named(team) for team in info.iter("{*}contestant")]
     scores = {each.tag.rpartition("}")[2]: dict(each.attrib) for each in details.iterfind("{*}scores/*")}
     events, names = [], {}
-    for each in root.iter("{*}event"):
-        listed = each.attrib
-        player_id = listed.get("playerId")
-        names[player_id] = listed.get("playerName")
+    for each in live.iterfind("{*}events/{*}event"):
+        listed, player_id = each.attrib, each.get("playerId")
+        if player_id not in names:
+            names[player_id] = each.get("playerName")
         events.append(
             Event(
                 int(listed["eventId"]),
                 int(listed["typeId"]),
                 int(listed["periodId"]),
                 60 * int(listed["timeMin"]) + int(listed["timeSec"]),
-                listed.get("contestantId"),
+                each.get("contestantId"),
                 player_id,
-                float(listed.get("x", 0)),
-                float(listed.get("y", 0)),
+                float(each.get("x", 0)),
+                float(each.get("y", 0)),
                 XmlQualifiers(each, "qualifierId"),
             )
         )
@@ -222,7 +223,7 @@ def _read_xml(file: SourceFile) -> Content:
         msgspec.convert({**details.attrib, "scores": scores}, Details, strict=False),
         events,
         names,
-        [msgspec.convert(dict(each.attrib), Player) for each in root.iterfind(".//{*}lineUp/{*}player")],
+        [msgspec.convert(dict(each.attrib), Player) for each in live.iterfind("{*}lineUp/{*}player")],
     )
 
 
