@@ -16,17 +16,14 @@ from pm_pipeline.steps.engine import Run
 
 def report_fits(name, home):
     print_table(
-        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"],
-        compare_fits(Run.start(Home.locate(home))),
+        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"], compare_fits(Run.start(Home.locate(home)))
     )
 
 
 def world(folder):
     stages = pipeline.measure_run(REAL_DATA / "world", folder / "home")
     direct = pipeline.seconds_without_dagster(REAL_DATA / "world", folder / "direct")
-    print(
-        f"world without Dagster: {direct:.0f} s, so orchestration is {1 - direct / stages[pipeline.WHOLE][0]:.0%}.\n"
-    )
+    print(f"world without Dagster: {direct:.0f} s, so orchestration is {1 - direct / stages[pipeline.WHOLE][0]:.0%}.\n")
     report_fits("world", folder / "home")
     return {"world": stages}
 

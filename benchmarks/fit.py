@@ -30,16 +30,12 @@ SAMPLED_DATES = 2
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
     panel, targets, settings = ratings.panel(run), ratings.targets(run), run.settings
-    windows = [past for past, _ in tuning_months(panel, panel.corpus.day_after, settings.window_days)][
-        -SAMPLED_DATES:
-    ]
+    windows = [past for past, _ in tuning_months(panel, panel.corpus.day_after, settings.window_days)][-SAMPLED_DATES:]
     penalties = np.array(settings.penalties)
     tasks = [(window, model) for model in models_with_data(panel, targets, windows[0]) for window in windows]
 
     def problem_of(task):
-        problem = PaperProblem.of(
-            panel, targets, task[0], [(task[1], days) for days in settings.half_lives_days]
-        )
+        problem = PaperProblem.of(panel, targets, task[0], [(task[1], days) for days in settings.half_lives_days])
         design, home = problem.ridge.design, problem.ridge.size - len(FIXED_TERMS)
         home_last = design.steps[:, np.r_[:home, home + 1 : problem.ridge.size, home]]
         return replace(
@@ -78,9 +74,7 @@ def whole_rows(design):
 
 
 def _scikit_learn_path(design, target, weights, penalties, solver, tolerance):
-    fits = (
-        Ridge(penalty, solver=solver, tol=tolerance).fit(design, target, weights) for penalty in penalties
-    )
+    fits = (Ridge(penalty, solver=solver, tol=tolerance).fit(design, target, weights) for penalty in penalties)
     return np.concatenate([np.append(fit.coef_, fit.intercept_) for fit in fits])
 
 
@@ -97,14 +91,11 @@ def best_of_scikit_learn(designs, problems, penalties, exact):
                 break
     solver, tolerance = min(trials, key=trials.get)
     with Parallel(thread_count()) as workers:
-        workers(
-            delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], solver, 1) for _ in range(8)
-        )  # start them
+        workers(delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], solver, 1) for _ in range(8))  # start them
 
         def attempt(tolerance):
             calls = [
-                delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance)
-                for d, y, w in problems
+                delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance) for d, y, w in problems
             ]
             return timed(lambda: np.concatenate(workers(calls)))
 
@@ -123,16 +114,8 @@ def glmnet(designs, problems, penalties, exact):
             np.asarray(values, dtype=float).tofile(folder / file)
 
         def attempt(count, threshold):
-            (folder / "runs.csv").write_text(
-                "date\n" + "".join(f"{date}\n" for date, _, _ in problems[:count])
-            )
-            command = [
-                "Rscript",
-                Path(__file__).with_name("glmnet.R"),
-                folder,
-                str(threshold),
-                str(thread_count()),
-            ]
+            (folder / "runs.csv").write_text("date\n" + "".join(f"{date}\n" for date, _, _ in problems[:count]))
+            command = ["Rscript", Path(__file__).with_name("glmnet.R"), folder, str(threshold), str(thread_count())]
             return float(subprocess.check_output(command)), np.fromfile(folder / "coefficients")
 
         for threshold in 10.0 ** -np.arange(11, 20):

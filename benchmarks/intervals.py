@@ -25,17 +25,13 @@ def raw_plus_minus(tables):
     offs = events.filter(pl.col("type") != "goal").select("match_id", "player_id", off="minute")
     ons = events.select("match_id", player_id="player_in_id", on="minute")
     spells = (
-        tables["lineups"]
-        .join(offs, ["match_id", "player_id"], "left")
-        .join(ons, ["match_id", "player_id"], "left")
+        tables["lineups"].join(offs, ["match_id", "player_id"], "left").join(ons, ["match_id", "player_id"], "left")
     )
     spells = spells.with_columns(pl.col("on").fill_null(0), pl.col("off").fill_null(90))
     goals = spells.join(events.filter(type="goal"), on="match_id").filter(
         pl.col("minute").is_between("on", "off", "right")
     )
-    margins = goals.group_by("player_id").agg(
-        margin=(2 * (pl.col("side") == pl.col("side_right")).cast(int) - 1).sum()
-    )
+    margins = goals.group_by("player_id").agg(margin=(2 * (pl.col("side") == pl.col("side_right")).cast(int) - 1).sum())
     minutes = spells.group_by("player_id").agg(minutes=(pl.col("off") - pl.col("on")).sum())
     raw = minutes.join(margins, "player_id", "left").fill_null(0)
     return raw.select(
@@ -69,12 +65,9 @@ def report_intervals():
         )
         by_seed = ratings.filter(model="impact").group_by(band, "seed").agg(is_covered.mean())["rating"]
         spread = f"{by_seed.min():.0%} to {by_seed.max():.0%}"
-        coverage.append(
-            [name, *(f"{share:.1%} (±{1.96 * error:.3f})" for _, share, error in bands.rows()), spread]
-        )
+        coverage.append([name, *(f"{share:.1%} (±{1.96 * error:.3f})" for _, share, error in bands.rows()), spread])
         within = {
-            each: pl.col(each) - pl.col(each).mean().over("seed", "model", "team")
-            for each in ("rating", "truth")
+            each: pl.col(each) - pl.col(each).mean().over("seed", "model", "team") for each in ("rating", "truth")
         }
         fits = (
             ratings.with_columns(a=within["rating"], b=within["truth"])
@@ -82,12 +75,10 @@ def report_intervals():
             .agg(pl.corr("rating", "truth"), pl.corr("a", "b"))
         )
         cells = {
-            model: f"{overall:.2f} ({inside:.2f})"
-            for model, _, overall, inside in fits.group_by("model").mean().rows()
+            model: f"{overall:.2f} ({inside:.2f})" for model, _, overall, inside in fits.group_by("model").mean().rows()
         }
         agreement.append([name, *(cells.get(model, "") for model in ("impact", "xgpm", "pm", "xppm", "raw"))])
     print_table(["Coverage, by minutes", *BANDS, "Any one seed and band"], coverage)
     print_table(
-        ["Correlation with the truth (within clubs)", "impact", "xgpm", "pm", "xppm", "Raw plus-minus"],
-        agreement,
+        ["Correlation with the truth (within clubs)", "impact", "xgpm", "pm", "xppm", "Raw plus-minus"], agreement
     )

@@ -40,10 +40,7 @@ def write_by_season(tables, folder):
             name: tables[name].join(matches, on="match_id", how="semi")
             for name in ("matches", "lineups", "events", "shots")
         }
-        part |= {
-            name: tables[name].join(part["lineups"], on="player_id", how="semi")
-            for name in ("players", "truth")
-        }
+        part |= {name: tables[name].join(part["lineups"], on="player_id", how="semi") for name in ("players", "truth")}
         write_simulation(part, folder / league / season)
 
 
@@ -74,9 +71,7 @@ def measure_run(source, home):
     for step in (step for step in steps if step.start_time > started):
         stage = STAGES[step.step_key]
         seconds[stage] += step.end_time - step.start_time
-        peaks[stage] = max(
-            [peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)]
-        )
+        peaks[stage] = max([peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)])
     return {stage: (seconds[stage], peaks[stage]) for stage in [*dict.fromkeys(STAGES.values()), WHOLE]}
 
 

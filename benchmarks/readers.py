@@ -43,9 +43,7 @@ def _one_wyscout_match(folder):
     theirs = {
         "events": ours["events"],
         "teams": {key: {"team": team} for key, team in teams.items()},
-        "players": {
-            team: [{"playerId": p["wyId"], "player": p} for p in squad] for team, squad in squads.items()
-        },
+        "players": {team: [{"playerId": p["wyId"], "player": p} for p in squad] for team, squad in squads.items()},
     }
     return {role: folder / f"{role}.json" for role in ours}, json.dumps(theirs).encode()
 
@@ -65,9 +63,7 @@ def compare_readers(folder):
         "Wyscout": ("wyscout", wyscout_files, lambda: wyscout.load(io.BytesIO(document), data_version="V2")),
     }
     for spelling in ("json", "xml"):
-        ma1, ma3 = (
-            samples / "statsperform" / f"statsperform_event_{feed}.{spelling}" for feed in ("ma1", "ma3")
-        )
+        ma1, ma3 = (samples / "statsperform" / f"statsperform_event_{feed}.{spelling}" for feed in ("ma1", "ma3"))
         cases[f"Stats Perform {spelling.upper()}"] = (
             "statsperform",
             {"events": ma3, "summary": ma1},

@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from contextlib import nullcontext
 
 import dagster as dg
 
@@ -11,9 +12,11 @@ from dagster_project.instance import CLI_TAG
 from dagster_project.metadata import column_schema, main_table, preview, summaries
 from dagster_project.plots import PLOTS, plots
 from dagster_project.resources import Pipeline, as_failure
+from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.catalogue import PROBLEMS
 from pm_pipeline.feeds.listing import list_sources
 from pm_pipeline.feeds.scan import scan
+from pm_pipeline.home import Home
 from pm_pipeline.steps import matches
 from pm_pipeline.steps.engine import Step, progress
 from pm_pipeline.steps.graph import LOAD_STEPS, REFIT_STEPS, STEPS
@@ -23,6 +26,7 @@ from pm_pipeline.steps.targets import XG_STUDY
 warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
 
 CLI_SETTLE_SECONDS = 1.0  # somebody who types the command believes that the copying is over
+MOST_WAITS = 120
 READS_SOURCES = (matches.RAW_FEED, matches.ODDS, matches.KEEPER_SKILLS)
 
 
@@ -36,9 +40,7 @@ def source_files(context: dg.AssetExecutionContext, pipeline: Pipeline) -> dg.Ma
     with as_failure(), pipeline.home.lock("work"):
         settle = pipeline.home.settings().settle_seconds
         settle = min(settle, CLI_SETTLE_SECONDS) if CLI_TAG in context.run.tags else settle
-        while 0 < (wait := settle - list_sources(pipeline.home).quiet_seconds()) <= settle + 1:
-            progress("Waiting for the files to stop changing")
-            time.sleep(wait)
+        _wait_for_quiet(pipeline.home, settle)
         catalogue = scan(pipeline.home, progress)
         keys = partitions.sync(context.instance, catalogue)
         return dg.MaterializeResult(
@@ -49,6 +51,15 @@ def source_files(context: dg.AssetExecutionContext, pipeline: Pipeline) -> dg.Ma
             },
             check_results=[check.evaluate(pipeline.load(), {}) for check in checks_of("source_files")],
         )
+
+
+def _wait_for_quiet(home: Home, seconds: float) -> None:
+    for _ in range(MOST_WAITS):
+        if not 0 < (wait := seconds - list_sources(home).quiet_seconds()) <= seconds + 1:
+            return
+        progress("Waiting for the files to stop changing")
+        time.sleep(wait)
+    raise PlusMinusError("Files in the source folders keep changing: run again when the copying is over.")
 
 
 def asset_of(step: Step) -> dg.AssetsDefinition:
@@ -67,14 +78,12 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
             )
 
     def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:
-        with as_failure():
+        # A scan could remove the parsed files that raw_feed reads.
+        with as_failure(), pipeline.home.lock("work") if step is matches.RAW_FEED else nullcontext():
             run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
             keys = context.partition_keys
             for key, metadata in zip(keys, summaries(run.ensure_each(step, keys), table), strict=True):
-                state = {
-                    "recomputed": (step, key) in run.computed,
-                    "state": run.catalogue.states.get(key, "withdrawn"),
-                }
+                state = {"recomputed": (step, key) in run.computed, "state": run.catalogue.states.get(key, "withdrawn")}
                 context.add_asset_metadata(metadata | state, partition_key=key)
 
     # A league-season loads in a run of its own, on any worker. Later steps share models, and so share a run.
@@ -95,11 +104,7 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
 @dg.asset(
     group_name="published",
     description="`warehouse.duckdb`: every table, from one consistent fit, with the inputs and settings that made it.",
-    deps=[
-        step.name
-        for step in (*REFIT_STEPS, XG_STUDY)
-        if not any(step in other.needs for other in REFIT_STEPS)
-    ],
+    deps=[step.name for step in (*REFIT_STEPS, XG_STUDY) if not any(step in other.needs for other in REFIT_STEPS)],
     kinds={"duckdb"},
 )
 def warehouse(pipeline: Pipeline) -> dg.MaterializeResult:
@@ -111,15 +116,11 @@ def warehouse(pipeline: Pipeline) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={"path": path, "recomputed": is_new, "stale or failed": troubled})
 
 
-@dg.asset(
-    group_name="published", description="The report for analysts, which opens from disk.", deps=[warehouse]
-)
+@dg.asset(group_name="published", description="The report for analysts, which opens from disk.", deps=[warehouse])
 def report(pipeline: Pipeline) -> dg.MaterializeResult:
     with as_failure():
         is_new = ensure_report(pipeline.refit())
-    return dg.MaterializeResult(
-        metadata={"path": dg.MetadataValue.path(pipeline.home.report), "recomputed": is_new}
-    )
+    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(pipeline.home.report), "recomputed": is_new})
 
 
 ASSETS = [source_files, *map(asset_of, STEPS), warehouse, report]

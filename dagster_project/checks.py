@@ -30,9 +30,7 @@ class Check(NamedTuple):
 
     def evaluate(self, run: Run, frames: Frames) -> dg.AssetCheckResult:
         faults = self.faults(run, frames)
-        metadata = {"faults": faults.height} | (
-            {"first faults": preview(faults, 50)} if faults.height else {}
-        )
+        metadata = {"faults": faults.height} | ({"first faults": preview(faults, 50)} if faults.height else {})
         return dg.AssetCheckResult(
             passed=faults.is_empty(), check_name=self.name, severity=self.severity, metadata=metadata
         )
@@ -99,11 +97,7 @@ CHECKS = (
         "forecasts_are_calibrated",
         "Results happen about as often as impact's forecasts say.",
         lambda _, frames: _miscalibrated(
-            frames["forecast_calibration"].filter(model="impact"),
-            "stated",
-            "observed",
-            "forecasts",
-            FORECAST_SLACK,
+            frames["forecast_calibration"].filter(model="impact"), "stated", "observed", "forecasts", FORECAST_SLACK
         ),
     ),
 )

@@ -1,6 +1,7 @@
 """Dagster's own state, which lives in the home and is configured from `plusminus.toml`."""
 
 import os
+import re
 from importlib.util import find_spec
 from typing import Any
 
@@ -24,16 +25,14 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     """Also points this process and its children at the home."""
     settings = home.create().settings()
     os.environ.update(
-        PLUSMINUS_HOME=str(home.root),
-        DAGSTER_HOME=str(home.dagster),
-        MPLCONFIGDIR=str(home.dagster / "plots"),
+        PLUSMINUS_HOME=str(home.root), DAGSTER_HOME=str(home.dagster), MPLCONFIGDIR=str(home.dagster / "plots")
     )
     if settings.cluster:
         if not all(map(find_spec, ("dagster_celery", "dagster_postgres"))):
             raise PlusMinusError('The [cluster] settings need the cluster extra: pip install ".[cluster]"')
-        os.environ.update(
-            {POSTGRES_VARIABLE: settings.cluster.postgres_url, BROKER_VARIABLE: settings.cluster.broker_url}
-        )
+        # Dagster installs psycopg2, which is not the driver that SQLAlchemy picks by itself.
+        postgres_url = re.sub("^postgres(ql)?:", "postgresql+psycopg2:", settings.cluster.postgres_url)
+        os.environ.update({POSTGRES_VARIABLE: postgres_url, BROKER_VARIABLE: settings.cluster.broker_url})
     with home.lock("instance"):  # two processes that create its tables at once both fail
         write_text(home.dagster / "dagster.yaml", yaml.safe_dump(instance_config(settings)))
         return dg.DagsterInstance.from_config(str(home.dagster))

@@ -16,10 +16,6 @@ REFIT = dg.define_asset_job(
     [step.name for step in REFIT_STEPS] + PUBLISHED,
     description="Bring the models, ratings and report up to date.",
 )
-PUBLISH = dg.define_asset_job(
-    "publish", PUBLISHED, description="Publish, first making whatever is out of date."
-)
-STUDY = dg.define_asset_job(
-    "study", [XG_STUDY.name, *PUBLISHED], description="Compare the four xG model families."
-)
+PUBLISH = dg.define_asset_job("publish", PUBLISHED, description="Publish, first making whatever is out of date.")
+STUDY = dg.define_asset_job("study", [XG_STUDY.name, *PUBLISHED], description="Compare the four xG model families.")
 JOBS = [SCAN, LOAD, REFIT, PUBLISH, STUDY]

@@ -21,7 +21,8 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
     """True if any result had to be made."""
     with _waiting_for(home, "command"), _waiting_for(home, "work"), open_instance(home) as instance:
         fail_abandoned_runs(instance, is_command_line=True)
-        if not is_current(Catalogue.load(home), list_sources(home)):
+        catalogue = Catalogue.load(home)
+        if catalogue.errors or not is_current(catalogue, list_sources(home)):
             _execute(instance, plan.Task(jobs.SCAN.name, []), {})
         run = Run.start(home, overrides)
         tasks = [*plan.loads(instance, run), *filter(None, [plan.refit(instance, run, is_strict=True)])]
@@ -46,8 +47,6 @@ def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[s
         "resources": {"pipeline": {"config": dict(overrides)}},
     }
     try:
-        definitions.resolve_job_def(task.job).execute_in_process(
-            config, instance, tags=task.tags | {CLI_TAG: "true"}
-        )
+        definitions.resolve_job_def(task.job).execute_in_process(config, instance, tags=task.tags | {CLI_TAG: "true"})
     except dg.Failure as failure:
         raise PlusMinusError(failure.description) from None

@@ -21,8 +21,7 @@ def column_schema(table: Table) -> dg.TableSchema:
 
 def summaries(paths: Sequence[Path], table: Table) -> list[dict[str, Any]]:
     return [
-        {"dagster/row_count": count, "preview": preview(head)}
-        for count, head in glance(paths, table, PREVIEW_ROWS)
+        {"dagster/row_count": count, "preview": preview(head)} for count, head in glance(paths, table, PREVIEW_ROWS)
     ]
 
 

@@ -20,9 +20,7 @@ def _xg_calibration(figure: Any, bands: pl.DataFrame) -> None:
 
 def _tuning_surface(figure: Any, grid: pl.DataFrame) -> None:
     models = grid.partition_by("model")
-    for axes, points in zip(
-        figure.subplots(1, len(models), sharey=True, squeeze=False)[0], models, strict=True
-    ):
+    for axes, points in zip(figure.subplots(1, len(models), sharey=True, squeeze=False)[0], models, strict=True):
         for line in points.partition_by("half_life_days"):
             axes.semilogx(line["penalty"], line["brier"], label=f"{line['half_life_days'][0]:g} days")
         axes.plot(*points.filter("is_chosen").select("penalty", "brier"), "ko")
@@ -32,10 +30,7 @@ def _tuning_surface(figure: Any, grid: pl.DataFrame) -> None:
 
 
 def _inplay_curves(figure: Any, states: pl.DataFrame) -> None:
-    axes, level = (
-        figure.subplots(),
-        states.filter(pl.col("manpower") == 0, pl.col("goal_difference").abs() <= 2),
-    )
+    axes, level = (figure.subplots(), states.filter(pl.col("manpower") == 0, pl.col("goal_difference").abs() <= 2))
     curves = (
         level.group_by("goal_difference", "minute")
         .agg(pl.col("p_home").mean())
@@ -68,6 +63,4 @@ def _picture(draw: Callable[[Any, pl.DataFrame], None], frame: pl.DataFrame) -> 
     figure, picture = Figure(figsize=(8, 3.6), layout="tight"), io.BytesIO()
     draw(figure, frame)
     figure.savefig(picture, format="png", dpi=90)
-    return dg.MetadataValue.md(
-        f"![plot](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"
-    )
+    return dg.MetadataValue.md(f"![plot](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})")

@@ -4,6 +4,7 @@ import faulthandler
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import dagster as dg
 from pydantic import Field, PrivateAttr
@@ -17,10 +18,8 @@ from pm_pipeline.steps.engine import Run
 GRACE_SECONDS = 30
 
 
-def _setting(name: str) -> None:
-    return Field(
-        None, description=f"{Settings.model_fields[name].description}. Overrides plusminus.toml for this run."
-    )
+def _setting(name: str) -> Any:
+    return Field(None, description=f"{Settings.model_fields[name].description}. Overrides plusminus.toml for this run.")
 
 
 class Pipeline(dg.ConfigurableResource):

@@ -13,6 +13,7 @@ from pm_pipeline.steps.engine import Run
 from pm_pipeline.table import digest
 
 ATTEMPTS = 3
+USUAL_LOAD_RUNS = 12
 GOAL_TAG = "plusminus/goal"  # the same for every attempt at the same work on the same inputs
 
 
@@ -20,7 +21,7 @@ GOAL_TAG = "plusminus/goal"  # the same for every attempt at the same work on th
     jobs=[jobs.SCAN, jobs.LOAD, jobs.REFIT, jobs.PUBLISH],
     minimum_interval_seconds=5,
     default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Watches the source folders. New, changed or withdrawn files reload their league-seasons, and one refit follows.",
+    description="New, changed or withdrawn source files reload their league-seasons, and one refit follows.",
 )
 def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
     home, instance = Home.locate().create(), context.instance
@@ -43,10 +44,7 @@ def _next_runs(instance: dg.DagsterInstance, run: Run) -> list[dg.RunRequest] | 
         if -1 < listing.quiet_seconds() < run.settings.settle_seconds:
             return dg.SkipReason("Waiting for the files to stop changing.")
         return _attempts(instance, [plan.Task(jobs.SCAN.name, [])], listing.fingerprint) or _given_up("scan")
-    singles = [
-        task._replace(partitions=[key]) for task in plan.loads(instance, run) for key in task.partitions
-    ]
-    if requests := _attempts(instance, singles, run.inputs):
+    if requests := _attempts(instance, _spread(list(plan.loads(instance, run))), run.inputs):
         return requests
     if refit := plan.refit(instance, run, is_strict=False):
         return _attempts(instance, [refit], run.inputs) or _given_up("refit")
@@ -57,14 +55,23 @@ def _next_runs(instance: dg.DagsterInstance, run: Run) -> list[dg.RunRequest] | 
     )
 
 
+def _spread(loads: list[plan.Task]) -> list[plan.Task]:
+    """A run for each league-season, unless there are so many that starting the runs would be most of the work."""
+    size = 1 + sum(len(task.partitions) for task in loads) // USUAL_LOAD_RUNS
+    return [
+        task._replace(partitions=task.partitions[first : first + size])
+        for task in loads
+        for first in range(0, len(task.partitions), size)
+    ]
+
+
 def _attempts(instance: dg.DagsterInstance, tasks: list[plan.Task], inputs: str) -> list[dg.RunRequest]:
     requests = []
     for task in tasks:
         goal = {GOAL_TAG: digest(task, inputs)}
         latest = instance.get_runs(dg.RunsFilter(tags=goal), limit=ATTEMPTS)
         if sum(not each.is_success for each in latest) < ATTEMPTS:
-            is_load = task.job == jobs.LOAD.name
-            key, tags = (task.partitions[0], goal) if is_load else (None, goal | task.tags)
+            key, tags = (task.partitions[0], goal) if len(task.partitions) == 1 else (None, goal | task.tags)
             requests.append(dg.RunRequest(job_name=task.job, partition_key=key, tags=tags))
     return requests
 

@@ -1,10 +1,13 @@
 """Writing a file so that readers see the old one or the new one, never a part."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+ABANDONED_AFTER_SECONDS = 3600
 
 
 @contextmanager
@@ -27,6 +30,8 @@ def write_text(path: Path, text: str) -> None:
 
 
 def remove_drafts(folder: Path, name: str = "*") -> None:
-    """Clear what killed processes left. Call it only while no other process may write there."""
+    """Clear what killed processes left. A recent draft may be another process's, still being written."""
     for draft in folder.glob(f".{name}.*.part*"):
-        draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                draft.unlink()

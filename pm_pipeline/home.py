@@ -27,14 +27,11 @@ class Home:
     @classmethod
     def locate(cls, folder: str | Path | None = None) -> "Home":
         """The given folder, else `PLUSMINUS_HOME`, else `./plusminus-home`."""
-        home = cls(
-            Path(folder or os.environ.get("PLUSMINUS_HOME") or "plusminus-home").expanduser().resolve()
-        )
+        home = cls(Path(folder or os.environ.get("PLUSMINUS_HOME") or "plusminus-home").expanduser().resolve())
         stamp = home.root / "format-version"
         if stamp.exists() and (found := stamp.read_text().strip()) != FORMAT_VERSION:
             raise PlusMinusError(
-                f"{home.root} has format {found}, and this release reads format {FORMAT_VERSION}: "
-                "upgrade pm-pipeline."
+                f"{home.root} has format {found}, and this release reads format {FORMAT_VERSION}: upgrade pm-pipeline."
             )
         return home
 

@@ -23,8 +23,5 @@ def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """For work in compiled code, which frees the interpreter. A call from within a worker stays in it."""
     if current_thread().name.startswith(WORKER):
         return [work(item) for item in items]
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(thread_count(), WORKER, threadpool_limits, (1, "openmp")) as pool,
-    ):
+    with threadpool_limits(1), ThreadPoolExecutor(thread_count(), WORKER, threadpool_limits, (1, "openmp")) as pool:
         return list(pool.map(work, items))

@@ -50,14 +50,9 @@ class Settings(Section):
         description="Ridge penalties tried for `pm`, `xgpm` and `xppm`",
     )
     half_lives_days: tuple[Positive, ...] = Field(
-        (120.0, 240.0, 480.0, 1213.0),
-        min_length=1,
-        max_length=16,
-        description="Half-lives of time decay tried",
+        (120.0, 240.0, 480.0, 1213.0), min_length=1, max_length=16, description="Half-lives of time decay tried"
     )
-    backtest_from: dt.date | None = Field(
-        None, description="First day of the backtest. Unset: about the last season"
-    )
+    backtest_from: dt.date | None = Field(None, description="First day of the backtest. Unset: about the last season")
     xg: XgSettings = XgSettings()
     settle_seconds: float = Field(
         10, ge=0, le=3600, description="How long files must stay unchanged before the sensor reads them"
@@ -67,9 +62,7 @@ class Settings(Section):
 
     def of_results(self) -> dict[str, Any]:
         """The settings that results depend on. The others may hold passwords, and are never published."""
-        return self.model_dump(
-            mode="json", exclude={"sources", "settle_seconds", "run_timeout_minutes", "cluster"}
-        )
+        return self.model_dump(mode="json", exclude={"sources", "settle_seconds", "run_timeout_minutes", "cluster"})
 
     def with_overrides(self, overrides: Mapping[str, Any], origin: str) -> "Settings":
         return parse_settings(self.model_dump() | dict(overrides), origin)

@@ -15,9 +15,7 @@ def release() -> str:
 @cache
 def code_version(package: str = "") -> str:
     """A digest of one subpackage, or of the whole product."""
-    folders = [Path(__file__).parent / package] + (
-        [] if package else [Path(str(resources.files("pm_pipeline.sql")))]
-    )
+    folders = [Path(__file__).parent / package] + ([] if package else [Path(str(resources.files("pm_pipeline.sql")))])
     hasher = hashlib.sha256(repr([metadata.version(library) for library in LIBRARIES]).encode())
     for folder in folders:
         for path in sorted(folder.rglob("*")):

@@ -14,12 +14,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Download open data into `landing/`.", no_args_is_help=True)
 
-UrlOption = Annotated[
-    str | None, typer.Option("--base-url", metavar="URL", help="A mirror with the same layout")
-]
-SeasonsOption = Annotated[
-    list[str] | None, typer.Option("--season", help="Such as 2017-18. Repeat it for more")
-]
+UrlOption = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="A mirror with the same layout")]
+SeasonsOption = Annotated[list[str] | None, typer.Option("--season", help="Such as 2017-18. Repeat it for more")]
 BIG_FIVE, WYSCOUT_SEASON = ("E0", "SP1", "I1", "D1", "F1"), "2017-18"
 
 
@@ -70,9 +66,7 @@ def statsbomb(
     from dagster_project.cli.output import say, show
     from pm_pipeline.feeds import download
 
-    with _downloading(
-        home, "statsbomb", url or download.STATSBOMB_URL, download.STATSBOMB_TERMS
-    ) as downloader:
+    with _downloading(home, "statsbomb", url or download.STATSBOMB_URL, download.STATSBOMB_TERMS) as downloader:
         chosen = download.statsbomb_seasons(downloader, competition, seasons or [])
         if competition:
             download.fetch_statsbomb(downloader, chosen)

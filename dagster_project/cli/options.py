@@ -14,9 +14,7 @@ HomeOption = Annotated[
         "--home", metavar="DIR", help="Where everything is kept. Default: PLUSMINUS_HOME, or ./plusminus-home"
     ),
 ]
-FormatOption = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="How to print the table")
-]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the table")]
 ModelOption = Annotated[str, typer.Option(help="impact, or the paper's pm, xgpm or xppm")]
 
 

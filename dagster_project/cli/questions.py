@@ -31,18 +31,12 @@ def top(
     league: Annotated[str | None, typer.Option(help="Part of its name will do, such as France")] = None,
     club: Annotated[str | None, typer.Option(help="The player's latest club")] = None,
     position: Annotated[str | None, typer.Option(help="GK, DF, MF or FW")] = None,
-    min_age: Annotated[
-        int | None, typer.Option(min=0, max=99, help="In whole years, on the rating date")
-    ] = None,
+    min_age: Annotated[int | None, typer.Option(min=0, max=99, help="In whole years, on the rating date")] = None,
     max_age: Annotated[int | None, typer.Option(min=0, max=99, help="22 for players under 23")] = None,
-    min_minutes: Annotated[
-        int | None, typer.Option(min=0, help="Default: 900, or less if the data is short")
-    ] = None,
+    min_minutes: Annotated[int | None, typer.Option(min=0, help="Default: 900, or less if the data is short")] = None,
     as_of: Annotated[dt.date | None, date_option("--as-of", "The monthly ratings as they stood then")] = None,
     model: ModelOption = "impact",
-    limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=1, help="Default: 30, or all with --output")
-    ] = None,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Default: 30, or all with --output")] = None,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save the list: .csv, .xlsx or .parquet")
     ] = None,
@@ -66,35 +60,17 @@ def top(
         as_of=as_of,
     )
     is_split = found["comparison_group"].n_unique() > 1
-    columns = [
-        "rank",
-        "name",
-        "team",
-        "position",
-        "age",
-        "minutes",
-        "rating",
-        "low",
-        "high",
-        "offence",
-        "defence",
-    ]
+    columns = ["rank", "name", "team", "position", "age", "minutes", "rating", "low", "high", "offence", "defence"]
     show(found.head(limit or 30), form, columns + ["comparison_group"] * is_split, digits=2)
     date = history_date(ratings, model, as_of) if as_of else ratings.fit["rating_date"]
     floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes
     say(f"{found.height:,} players fit, with at least {floor:,} minutes in the window before {date}.", form)
     unit = "points" if model == "xppm" else "goals"
-    say(
-        f"Rating ({model}): {unit} per 90 minutes over an average player. Low to high is its 95% interval.",
-        form,
-    )
+    say(f"Rating ({model}): {unit} per 90 minutes over an average player. Low to high is its 95% interval.", form)
     if is_split:
-        say(
-            "Different comparison groups are not comparable: no match or transfer connects their leagues.",
-            form,
-        )
+        say("Different comparison groups are not comparable: no match or transfer connects their leagues.", form)
     if output:
-        save(with_provider_ids(ratings, found.head(limit or found.height)), output)
+        save(with_provider_ids(ratings, found.head(limit or found.height)), output, ratings.home)
         say(f"Saved {output}.", form)
 
 
@@ -111,12 +87,7 @@ def player(
     if profile.ratings.is_empty():
         say("He has no current rating: he did not play in the window before the rating date.", form)
     else:
-        say(
-            "{name}, {team}, {minutes:,.0f} minutes ({player_id})".format(
-                **profile.ratings.row(0, named=True)
-            ),
-            form,
-        )
+        say("{name}, {team}, {minutes:,.0f} minutes ({player_id})".format(**profile.ratings.row(0, named=True)), form)
     if history or profile.ratings.is_empty():
         return show(profile.history, form, profile.history.columns[:-1])
     show(profile.ratings, form, ["model", "rating", "low", "high", "offence", "defence"])
@@ -126,10 +97,7 @@ def player(
         say("His side's raw goal difference, with him and without:")
         show(profile.on_off, form, profile.on_off.columns[:-1], digits=2)
     if partners := profile.inseparable["partner"].to_list():
-        say(
-            f"Results cannot tell him apart from {', '.join(partners)}: they shared nearly all their minutes.",
-            form,
-        )
+        say(f"Results cannot tell him apart from {', '.join(partners)}: they shared nearly all their minutes.", form)
     return None
 
 
@@ -157,9 +125,7 @@ def lineup(
     player_in: Annotated[str, typer.Option("--in", help="Who comes in")],
     player_out: Annotated[
         str | None,
-        typer.Option(
-            "--out", help="Who goes out. Default: the lowest rated in that position in its latest eleven"
-        ),
+        typer.Option("--out", help="Who goes out. Default: the lowest rated in that position in its latest eleven"),
     ] = None,
     matches: Annotated[int, typer.Option(min=1, max=1000, help="Full matches in a season")] = 38,
     form: FormatOption = "table",
@@ -195,9 +161,7 @@ def pairs(
     if found.is_empty():
         return say("No such pair has shared 450 minutes.", form)
     clear = ((found["low"] > 0) | (found["high"] < 0)).sum()
-    return say(
-        f"Synergy is in goals per 90, shrunk toward 0. {clear} of {found.height} stand clear of chance.", form
-    )
+    return say(f"Synergy is in goals per 90, shrunk toward 0. {clear} of {found.height} stand clear of chance.", form)
 
 
 def predict(
@@ -206,32 +170,22 @@ def predict(
     home_lineup: Annotated[
         str, typer.Option(help="Eleven names with commas between; `new` is a player new to the data")
     ] = "",
-    away_lineup: Annotated[
-        str, typer.Option(help="The same. The default for each is the club's latest eleven")
-    ] = "",
+    away_lineup: Annotated[str, typer.Option(help="The same. The default for each is the club's latest eleven")] = "",
     neutral: Annotated[bool, typer.Option("--neutral", help="On neutral ground")] = False,
-    scorelines: Annotated[
-        bool, typer.Option("--scorelines", help="Print only the scorelines, all of them")
-    ] = False,
+    scorelines: Annotated[bool, typer.Option("--scorelines", help="Print only the scorelines, all of them")] = False,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
     """The chances of a win, a draw and a loss, and the likeliest scores."""
     from dagster_project.cli.output import say, show
 
-    ours, theirs = (
-        [name.strip() for name in names.split(",") if name.strip()] for names in (home_lineup, away_lineup)
-    )
+    ours, theirs = ([name.strip() for name in names.split(",") if name.strip()] for names in (home_lineup, away_lineup))
     found = open_ratings(home, form).predict(
         home_club, away_club, home_lineup=ours, away_lineup=theirs, neutral=neutral
     )
     show(found.scorelines if scorelines else found.result, form)
     if not scorelines:
-        say(
-            "Likeliest scores: "
-            + ", ".join(f"{a}-{b} {p:.0%}" for a, b, p in found.scorelines.head(5).rows()),
-            form,
-        )
+        say("Likeliest scores: " + ", ".join(f"{a}-{b} {p:.0%}" for a, b, p in found.scorelines.head(5).rows()), form)
 
 
 def leagues(model: ModelOption = "impact", form: FormatOption = "table", home: HomeOption = None) -> None:
@@ -247,7 +201,7 @@ def leagues(model: ModelOption = "impact", form: FormatOption = "table", home: H
     )
     unit = "points" if model == "xppm" else "goals"
     say(
-        f"Strength: a league's average player against the average league's, in {unit} per 90; per team is eleven of them.",
+        f"Strength: a league's average player against the average league's, in {unit} per 90; a team is eleven.",
         form,
     )
     if is_split or found["strength"].has_nulls():
@@ -262,9 +216,7 @@ def leagues(model: ModelOption = "impact", form: FormatOption = "table", home: H
 
 def export(
     table: Annotated[str | None, typer.Argument(help="Leave it out to list the tables")] = None,
-    file: Annotated[
-        Path | None, typer.Argument(help="Ending in .csv, .xlsx or .parquet. Default: TABLE.csv")
-    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="Ending in .csv, .xlsx or .parquet. Default: TABLE.csv")] = None,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
@@ -278,7 +230,7 @@ def export(
     found = with_provider_ids(ratings, ratings.table(table))
     if file is None and form != "table":
         return show(found, form)
-    save(found, file := file or Path(f"{table}.csv"))
+    save(found, file := file or Path(f"{table}.csv"), ratings.home)
     return say(f"Saved {found.height:,} rows to {file}.", form)
 
 

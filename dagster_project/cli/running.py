@@ -16,9 +16,7 @@ LISTED_REJECTIONS = 10
 
 
 def demo(
-    home: Annotated[Path, typer.Option("--home", metavar="DIR", help="A home of its own")] = Path(
-        "plusminus-demo"
-    ),
+    home: Annotated[Path, typer.Option("--home", metavar="DIR", help="A home of its own")] = Path("plusminus-demo"),
 ) -> None:
     """Simulate a few leagues, rate their players, and write the report. It takes about a minute."""
     from dagster_project.cli.output import say
@@ -43,9 +41,7 @@ def demo(
 
 
 def run(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="Folders or files to remember as sources")
-    ] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Folders or files to remember as sources")] = None,
     rating_date: Annotated[
         dt.date | None, date_option("--rating-date", "For this run, rate from matches before DATE")
     ] = None,
@@ -62,33 +58,26 @@ def run(
 
 def backtest(
     first: Annotated[
-        dt.date | None,
-        date_option("--from", "The first day, which is remembered. Default: about the last season"),
+        dt.date | None, date_option("--from", "The first day, which is remembered. Default: about the last season")
     ] = None,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
     """Forecast every match from a date on with what was known before it, and score the models."""
     from dagster_project.cli.output import say, show
-    from dagster_project.cli.updating import update
+    from dagster_project.cli.updating import remember_backtest_start, update
     from pm_pipeline.home import Home
 
-    place = Home.locate(home).create()
+    place = Home.locate(home)
     if first:
-        place.remember("backtest_from", first)
+        remember_backtest_start(place, first)
     with update(place, form=form) as ratings:
         scores = ratings.table("backtest_scores")
         if scores.is_empty():
-            dates = ratings.table("matches")["date"]
-            raise PlusMinusError(
-                f"Nothing to backtest: give a --from after {dates[0]}, and no later than {dates[-1]}."
-            )
+            raise PlusMinusError("There are too few matches to choose a first day: give one with --from.")
         columns = ["scope", "model", "matches", "brier", "brier_gap", "brier_gap_low", "brier_gap_high"]
         show(scores, form, [*columns, "log_loss", "rps", "calibration_error"], digits=4)
-        say(
-            "Lower is better. A gap is that model's Brier score minus impact's, with its paired 95% interval.",
-            form,
-        )
+        say("Lower is better. A gap is that model's Brier score minus impact's, with its paired 95% interval.", form)
         if form == "table" and (reliability := ratings.table("reliability")).height:
             say("\nHow well fits on separate matches agree about players:")
             show(reliability, form, digits=2)

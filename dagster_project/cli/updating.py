@@ -1,5 +1,6 @@
 """Bringing a home up to date for a command, and saying how it went."""
 
+import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,9 +30,7 @@ def update(
 
         is_changed = bring_up_to_date(home, overrides or {}, with_study)
         errors = Catalogue.load(home).errors
-        if mixed := [
-            path for path in added if any(MIXED_HOME in error and path in error for error in errors)
-        ]:
+        if mixed := [path for path in added if any(MIXED_HOME in error and path in error for error in errors)]:
             # Or the slip would fail every later run.
             home.remember("sources", [source for source in home.settings().sources if source not in mixed])
             bring_up_to_date(home, overrides or {})
@@ -52,6 +51,21 @@ def update(
         )
 
 
+def remember_backtest_start(home: Home, first: dt.date) -> None:
+    """Only a day that leaves matches on both sides, or every later run would have no backtest."""
+    with showing_progress():
+        from dagster_project.launch import bring_up_to_date
+
+        bring_up_to_date(home, {})
+    with Ratings(home.root) as ratings:
+        dates = ratings.table("matches")["date"]
+    if len(dates) and not dates[0] < first <= dates[-1]:
+        raise PlusMinusError(
+            f"--from must be after the first match, {dates[0]}, and no later than the last, {dates[-1]}."
+        )
+    home.remember("backtest_from", first)
+
+
 def _remember(home: Home, paths: Sequence[Path]) -> list[str]:
     for path in paths:
         if not path.expanduser().exists():
@@ -69,10 +83,7 @@ def _summarise(home: Home, ratings: Ratings, is_changed: bool, form: Format) -> 
     others = [f"{count:,} {name}" for name, count in counts.items() if count or name == "rejected"]
     if not is_changed:
         say("Nothing has changed, so nothing was recomputed.", form)
-    say(
-        f"{seasons['loaded'].sum():,} matches accepted in {seasons.height} league-seasons; {', '.join(others)}.",
-        form,
-    )
+    say(f"{seasons['loaded'].sum():,} matches accepted in {seasons.height} league-seasons; {', '.join(others)}.", form)
     for note in ratings.table("notes")["note"]:
         say(note, form)
     if unread := sum(level in ("unrecognised", "note") for level, _, _ in Catalogue.load(home).problems):

@@ -32,8 +32,7 @@ def backtest(past: Past, first: dt.date) -> pl.DataFrame:
         has_home, probits = panel.matches.has_home[coming.matches], vintage.tuning.probits
         outlooks = {"elo": (elo[coming.matches], 1.0)} | _outlooks(panel, targets, known, coming, vintage)
         chances = {
-            model: probits[model].chances(edges, has_home, openness)
-            for model, (edges, openness) in outlooks.items()
+            model: probits[model].chances(edges, has_home, openness) for model, (edges, openness) in outlooks.items()
         }
         chances["base_rate"] = np.tile(counts / counts.sum(), (len(has_home), 1))
         match_ids = panel.corpus.matches["match_id"][coming.matches]
@@ -62,12 +61,8 @@ def _outlooks(
         return dict.fromkeys(
             [*models, *tuning.hierarchies], (np.zeros(coming.matches.stop - coming.matches.start), 1.0)
         )
-    paper = PaperProblem.of(
-        panel, targets, known, [(model, tuning.choices[model].half_life_days) for model in models]
-    )
-    path = paper.ridge.fit(
-        paper.rates, np.array([[tuning.choices[model].penalty for model in models]]), ROUGH
-    )
+    paper = PaperProblem.of(panel, targets, known, [(model, tuning.choices[model].half_life_days) for model in models])
+    path = paper.ridge.fit(paper.rates, np.array([[tuning.choices[model].penalty for model in models]]), ROUGH)
     edges = paper.edges(panel, coming.matches, path)[:, 0]
     outlooks: dict[str, tuple[np.ndarray, np.ndarray | float]] = {
         model: (edges[:, run], 1.0) for run, model in enumerate(models)

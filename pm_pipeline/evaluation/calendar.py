@@ -53,7 +53,7 @@ def vintage_dates(dates: pl.Series) -> list[dt.date]:
     """When history learns its models afresh: each 1 January or 1 July by which the matches have grown by half."""
     vintages, known = [dates[0]], 0.0
     for day in _half_years(dates):
-        if (count := (dates < day).sum()) >= VINTAGE_GROWTH * known:
+        if (count := int((dates < day).sum())) >= VINTAGE_GROWTH * known:
             vintages.append(day)
             known = count
     return vintages

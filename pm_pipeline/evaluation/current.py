@@ -24,27 +24,19 @@ RATING_TABLES = (
 )
 
 
-def current_ratings(
-    panel: Panel, targets: Targets, tuning: Tuning, date: dt.date, window_days: int
-) -> Frames:
+def current_ratings(panel: Panel, targets: Targets, tuning: Tuning, date: dt.date, window_days: int) -> Frames:
     window = panel.before(date, window_days)
     probit = tuning.probits["impact"]._asdict()
     parts = [
         impact_tables(ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])),
         {
             "effects": pl.DataFrame(
-                {
-                    "model": "impact",
-                    "term": [f"probit_{name}" for name in probit],
-                    "estimate": list(probit.values()),
-                }
+                {"model": "impact", "term": [f"probit_{name}" for name in probit], "estimate": list(probit.values())}
             )
         },
         paper_tables(panel, targets, window, tuning.choices),
     ]
     return {
-        table.name: without_unknown_players(
-            table.concat(part[table.name] for part in parts if table.name in part)
-        )
+        table.name: without_unknown_players(table.concat(part[table.name] for part in parts if table.name in part))
         for table in RATING_TABLES
     }

@@ -11,9 +11,7 @@ def elo_edges(panel: Panel) -> np.ndarray:
     """The home club's lead in Elo before each match, in about goals. A wider win moves the ratings more."""
     matches, points, edges = panel.matches, [0.0] * len(panel.club_ids), []
     margins = (matches.goals @ [1, -1]).tolist()
-    for (home, away), has_home, margin in zip(
-        matches.clubs.tolist(), matches.has_home.tolist(), margins, strict=True
-    ):
+    for (home, away), has_home, margin in zip(matches.clubs.tolist(), matches.has_home.tolist(), margins, strict=True):
         lead = points[home] - points[away]
         edges.append(lead / POINTS_PER_GOAL)
         expected = 1 / (1 + 10 ** (-(lead + HOME_POINTS * has_home) / 400))

@@ -34,10 +34,6 @@ def monthly_ratings(past: Past, until: dt.date) -> pl.DataFrame:
 
     vintages, frames = vintage_dates(panel.corpus.matches["date"]), []
     for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):
-        slots = {
-            day: (f"history-{day}", past.key(day, learned_on))
-            for day in days
-            if learned_on <= day < replaced_on
-        }
+        slots = {day: (f"history-{day}", past.key(day, learned_on)) for day in days if learned_on <= day < replaced_on}
         frames += in_vintage(past, learned_on, slots, rate)
     return RATING_HISTORY.concat(frames)

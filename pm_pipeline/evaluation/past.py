@@ -50,13 +50,8 @@ class Past:
 
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
-        is_earlier, settings = (
-            pl.col("date") < until,
-            [getattr(self.settings, name) for name in LEARNING_SETTINGS],
-        )
-        return digest(
-            self.panel.corpus.fingerprint(is_earlier), self._keepers.filter(is_earlier), settings, *more
-        )
+        is_earlier, settings = (pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS])
+        return digest(self.panel.corpus.fingerprint(is_earlier), self._keepers.filter(is_earlier), settings, *more)
 
     def vintage(self, date: dt.date) -> Vintage:
         def learn() -> Vintage:
@@ -80,9 +75,7 @@ class Past:
     @cached_property
     def _keepers(self) -> pl.DataFrame:
         corpus = self.panel.corpus
-        faced = (
-            corpus.placed_shots.select("match_id", "keeper_id").unique().join(corpus.matches, on="match_id")
-        )
+        faced = corpus.placed_shots.select("match_id", "keeper_id").unique().join(corpus.matches, on="match_id")
         return self.keeper_ratings.join(faced.group_by("keeper_id").agg(pl.col("date").min()), on="keeper_id")
 
 
@@ -100,6 +93,4 @@ def in_vintage(
         past.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
         targets = past.targets(vintage.xg, vintage.hazards, missing[0], missing[-1])
         done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))
-    return [
-        past.memory.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()
-    ]
+    return [past.memory.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]

@@ -21,9 +21,7 @@ class Probit(NamedTuple):
     home: float
     draw_band: float
 
-    def chances(
-        self, edges: np.ndarray, has_home: np.ndarray, openness: np.ndarray | float = 1.0
-    ) -> np.ndarray:
+    def chances(self, edges: np.ndarray, has_home: np.ndarray, openness: np.ndarray | float = 1.0) -> np.ndarray:
         """`openness` is the goals expected, over those of an ordinary match: more goals, fewer draws."""
         openness = np.clip(openness, *OPENNESS_RANGE)
         z = (self.slope * edges + self.home * has_home) / np.sqrt(openness)
@@ -52,12 +50,12 @@ def fit_probit(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> 
     scaled = covariates[:, is_varied] / spreads[is_varied]
     estimates = np.array([0.0, TYPICAL_HOME])
     if not is_varied.any():
-        return Probit(*estimates, TYPICAL_DRAW_BAND)
+        return Probit(0.0, TYPICAL_HOME, TYPICAL_DRAW_BAND)
     model = OrderedModel(np.append(AWAY - results, results), np.vstack([scaled, -scaled]))
     with warnings.catch_warnings(action="ignore"):  # about standard errors, which are not used
         fitted = model.fit(method="bfgs", gtol=1e-6, skip_hessian=True, disp=False).params
     estimates[is_varied] = fitted[:-2] / spreads[is_varied]
-    return Probit(*estimates.tolist(), float(np.exp(fitted[-1]) / 2))
+    return Probit(float(estimates[0]), float(estimates[1]), float(np.exp(fitted[-1]) / 2))
 
 
 def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> np.ndarray:
@@ -91,9 +89,7 @@ def _chances(z: np.ndarray, draw_band: float | np.ndarray) -> np.ndarray:
     return np.stack([home, 1 - home - away, away], axis=-1)
 
 
-def _derivatives(
-    estimates: np.ndarray, covariates: np.ndarray, results: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _derivatives(estimates: np.ndarray, covariates: np.ndarray, results: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each match's score vector, and its Fisher information as a row of nine."""
     z, band = covariates @ estimates[:2], estimates[2]
     home, away = (

@@ -18,9 +18,7 @@ FEWEST_MINUTES, FEWEST_PLAYERS = 450, 20
 YEAR = dt.timedelta(days=365)
 
 
-def reliability(
-    corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame, tuning: Tuning
-) -> pl.DataFrame:
+def reliability(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame, tuning: Tuning) -> pl.DataFrame:
     """On the last two years. Each fit sees its own matches alone, for the prior as for the rest."""
 
     def rate(condition: pl.Expr) -> pl.DataFrame | None:
@@ -28,17 +26,12 @@ def reliability(
         if part.matches.is_empty():
             return None
         panel = Panel.of(part)
-        targets, window = (
-            panel.targets(shot_xg, stint_targets),
-            panel.between(part.first_date, part.day_after),
-        )
+        targets, window = (panel.targets(shot_xg, stint_targets), panel.between(part.first_date, part.day_after))
         problem = ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])
         layer = problem.margin()
         parameters, players = layer.fit()[0], roster(panel, problem.who)
         ours = {"impact": layer.ratings(parameters), "impact_own_minutes": layer.own_parts(parameters)}
-        frames = [
-            players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()
-        ]
+        frames = [players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()]
         frames.append(paper_ratings(panel, targets, window, problem.who, tuning.choices))
         return (
             pl.concat(frames)

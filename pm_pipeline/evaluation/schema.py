@@ -12,10 +12,7 @@ TUNING_GRID = Table(
     "One row per model and grid point. With too few matches to tune on, the default alone",
     {
         "model": MODEL,
-        "penalty": (
-            FLOAT,
-            "The ridge penalty on a player; for impact, the one that its learned spreads imply",
-        ),
+        "penalty": (FLOAT, "The ridge penalty on a player; for impact, the one that its learned spreads imply"),
         "half_life_days": (FLOAT, "The age at which a match counts half"),
         "brier": (FLOAT, "Cross-validated Brier score of forecasts from earlier matches; NULL for a default"),
         "is_chosen": (BOOL, "Used for the ratings"),
@@ -69,10 +66,7 @@ RELIABILITY = Table(
     "One row per model and test of whether two separate fits agree about players with 450 minutes in each",
     {
         "model": (TEXT, "A rating model, or impact_own_minutes for that part of impact alone"),
-        "test": (
-            TEXT,
-            "split_half (alternate matches), next_year, or changed_club (next year, at another club)",
-        ),
+        "test": (TEXT, "split_half (alternate matches), next_year, or changed_club (next year, at another club)"),
         "players": (INT, "Players compared"),
         "correlation": (FLOAT, "Between the two ratings"),
         "within_clubs": (FLOAT, "The same, with each rating taken against the mean of his club"),

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.evaluation.schema import BACKTEST_SCORES, FORECAST_CALIBRATION
+from pm_pipeline.linking.schema import RESULTS
 from pm_pipeline.table import Frames
 
-OUTCOMES = ("home", "draw", "away")
 SCORES = ("brier", "log_loss", "rps")
 MARKET = ("bet365", "pinnacle_closing")
 LEAST_COVERAGE = 0.9  # of the priced matches: a bookmaker with fewer would shrink the comparison for all
@@ -39,8 +39,8 @@ def score_forecasts(forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.Dat
 def _per_match(rows: pl.DataFrame) -> pl.DataFrame:
     margin = pl.col("home_goals") - pl.col("away_goals")
     rows = rows.with_columns(is_home=margin > 0, is_draw=margin == 0, is_away=margin < 0)
-    home, draw, away = (pl.col(f"p_{outcome}") - pl.col(f"is_{outcome}") for outcome in OUTCOMES)
-    given = pl.sum_horizontal(pl.col(f"p_{outcome}") * pl.col(f"is_{outcome}") for outcome in OUTCOMES)
+    home, draw, away = (pl.col(f"p_{outcome}") - pl.col(f"is_{outcome}") for outcome in RESULTS)
+    given = pl.sum_horizontal(pl.col(f"p_{outcome}") * pl.col(f"is_{outcome}") for outcome in RESULTS)
     return rows.with_columns(
         brier=home**2 + draw**2 + away**2, log_loss=-given.clip(1e-12).log(), rps=(home**2 + away**2) / 2
     )
@@ -61,9 +61,7 @@ def _summary(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _bands(rows: pl.DataFrame) -> pl.DataFrame:
-    chances = pl.concat(
-        rows.select("model", stated=f"p_{outcome}", observed=f"is_{outcome}") for outcome in OUTCOMES
-    )
+    chances = pl.concat(rows.select("model", stated=f"p_{outcome}", observed=f"is_{outcome}") for outcome in RESULTS)
     return (
         chances.group_by("model", band=(pl.col("stated") * BANDS).floor())
         .agg(pl.col("stated", "observed").mean(), forecasts=pl.len())

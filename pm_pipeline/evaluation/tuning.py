@@ -10,14 +10,7 @@ import polars as pl
 
 from pm_pipeline.evaluation.calendar import month_starts
 from pm_pipeline.evaluation.elo import elo_edges
-from pm_pipeline.evaluation.probit import (
-    DEFAULT_PROBIT,
-    Probit,
-    brier,
-    cross_validated_brier,
-    fit_probit,
-    results_of,
-)
+from pm_pipeline.evaluation.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
 from pm_pipeline.evaluation.schema import TUNING_GRID
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.evidence import learn_spreads
@@ -76,9 +69,7 @@ def tune(panel: Panel, targets: Targets, before: dt.date, settings: Settings) ->
 
 
 def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month]:
-    starts = month_starts(
-        panel.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1)
-    )
+    starts = month_starts(panel.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1))
     months = [
         (panel.before(start, window_days), panel.between(start, end))
         for start, end in zip(starts, [*starts[1:], before], strict=False)
@@ -90,9 +81,7 @@ def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month
     ]
 
 
-def paper_edges(
-    panel: Panel, targets: Targets, months: list[Month], model: str, settings: Settings
-) -> np.ndarray:
+def paper_edges(panel: Panel, targets: Targets, months: list[Month], model: str, settings: Settings) -> np.ndarray:
     """By match and grid point."""
     runs = [(model, half_life) for half_life in settings.half_lives_days]
 
@@ -135,13 +124,8 @@ def _choose(
     if only_penalty:
         # Forgetting widens every interval, so it has to win by more than a standard error.
         is_tied = scores - scores[best] <= (errors - errors[best]).std(axis=1) / np.sqrt(len(results))
-        best = max(
-            (index for index in allowed if is_tied[index]), key=lambda index: points[index].half_life_days
-        )
-    common = {
-        "base_rate_brier": brier(np.bincount(results) / len(results), results).mean(),
-        "matches": len(results),
-    }
+        best = max((index for index in allowed if is_tied[index]), key=lambda index: points[index].half_life_days)
+    common = {"base_rate_brier": brier(np.bincount(results) / len(results), results).mean(), "matches": len(results)}
     rows = [
         point._asdict() | common | {"brier": score, "is_chosen": index == best}
         for index, (point, score) in enumerate(zip(points, scores, strict=True))
@@ -151,9 +135,7 @@ def _choose(
 
 def _probit(panel: Panel, matches: np.ndarray, edges: np.ndarray) -> Probit:
     results = results_of(panel.matches.goals[matches])
-    return (
-        fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
-    )
+    return fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
 
 
 def _is_enough(results: np.ndarray) -> bool:

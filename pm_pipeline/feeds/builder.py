@@ -23,18 +23,12 @@ class FeedBuilder:
         self.rows: dict[str, list[Row]] = defaultdict(list)
         self.match_id = ""
 
-    def match(
-        self, match_id: object, file: SourceFile, league: str, home: Team, away: Team, **columns: Any
-    ) -> None:
+    def match(self, match_id: object, file: SourceFile, league: str, home: Team, away: Team, **columns: Any) -> None:
         """Start a match. `columns` has its `season` and `date`, and may overrule what the league implies."""
         self.match_id = str(match_id)
         row = {"kind": kind_of(league), "is_neutral": is_on_neutral_ground(league), "is_simulated": False}
         for side, team in zip(SIDES, (home, away), strict=True):
-            columns |= {
-                f"{side}_team_id": str(team.id),
-                f"{side}_team": team.name,
-                f"{side}_goals": team.goals,
-            }
+            columns |= {f"{side}_team_id": str(team.id), f"{side}_team": team.name, f"{side}_goals": team.goals}
         self._add("listed_matches", league=league, source_file=str(file), **row | columns)
 
     def period(self, period: int, seconds: float) -> None:

@@ -92,9 +92,7 @@ class Catalogue(Struct, dict=True):
 
     @property
     def errors(self) -> list[str]:
-        return list(
-            dict.fromkeys(message for level, _, message in self.problems if level in ("failed", "stale"))
-        )
+        return list(dict.fromkeys(message for level, _, message in self.problems if level in ("failed", "stale")))
 
     @cached_property
     def states(self) -> dict[str, str]:

@@ -24,9 +24,7 @@ def choice(spellings: Mapping[str, str]) -> Callable[[str], str]:
     return parse
 
 
-_truth = choice(
-    {"true": "t yes y 1 1.0 1,0 x wahr vrai verdadero", "false": "f no n 0 0.0 0,0 falsch faux falso"}
-)
+_truth = choice({"true": "t yes y 1 1.0 1,0 x wahr vrai verdadero", "false": "f no n 0 0.0 0,0 falsch faux falso"})
 
 
 def boolean(cell: str) -> bool:
@@ -41,9 +39,7 @@ def name(cell: str) -> str:
 
 def identifier(cell: str) -> str:
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
-        raise ValueError(
-            "is an id that a spreadsheet has rounded: format the column as text and enter it again"
-        )
+        raise ValueError("is an id that a spreadsheet has rounded: format the column as text and enter it again")
     return re.sub(r"^(\d+)[.,]0+$", r"\1", name(cell))
 
 

@@ -41,9 +41,7 @@ def read_dates(sheet: Sheet, column: str, required: bool = False, assume: Order 
 def parse_date(cell: str, first: Order = "day") -> dt.date:
     date = _or_none(cell, first)
     if date is None:
-        raise ValueError(
-            f"is not a date, or is not {first} first like the other rows: write it as 2024-01-31"
-        )
+        raise ValueError(f"is not a date, or is not {first} first like the other rows: write it as 2024-01-31")
     return date
 
 

@@ -59,9 +59,7 @@ class XmlQualifiers(Mapping[int, str | None]):
 
     @cached_property
     def _values(self) -> dict[int, str | None]:
-        return {
-            int(each.attrib[self.id_attribute]): each.get("value") for each in self.event.iterchildren("*")
-        }
+        return {int(each.attrib[self.id_attribute]): each.get("value") for each in self.event.iterchildren("*")}
 
     def __getitem__(self, key: int) -> str | None:
         return self._values[key]

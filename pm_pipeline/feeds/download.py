@@ -19,12 +19,7 @@ from pm_pipeline.files import replacing
 from pm_pipeline.names import fold
 
 WYSCOUT_URL = "https://ndownloader.figshare.com/files"
-WYSCOUT_FILES = {
-    "teams.json": 15073697,
-    "players.json": 15073721,
-    "matches.zip": 14464622,
-    "events.zip": 14464685,
-}
+WYSCOUT_FILES = {"teams.json": 15073697, "players.json": 15073721, "matches.zip": 14464622, "events.zip": 14464685}
 WYSCOUT_TERMS = "Wyscout's open data is CC BY 4.0. Cite Pappalardo et al., Scientific Data 6:236 (2019)."
 STATSBOMB_URL = "https://raw.githubusercontent.com/statsbomb/open-data/master/data"
 STATSBOMB_TERMS = (
@@ -78,9 +73,7 @@ class Downloader:
                 for chunk in response.iter_bytes():
                     file.write(chunk)
                     if file.tell() > MAX_FILE_BYTES:
-                        raise PlusMinusError(
-                            f"{url}: is larger than the limit of {MAX_FILE_BYTES >> 20} MiB."
-                        )
+                        raise PlusMinusError(f"{url}: is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
                     self.progress(name, response.num_bytes_downloaded, size)
                 if not file.tell():
                     raise httpx.ReadError("the server sent nothing")
@@ -95,14 +88,10 @@ def statsbomb_seasons(
     downloader: Downloader, competition: str | None = None, seasons: Sequence[str] = ()
 ) -> pl.DataFrame:
     """All of them, or those of one competition, given by its name or id."""
-    listed = read_json(
-        SourceFile(str(downloader.get("competitions.json", "competitions.json", False))), list[Season]
-    )
+    listed = read_json(SourceFile(str(downloader.get("competitions.json", "competitions.json", False))), list[Season])
     if competition:
         listed = [
-            each
-            for each in listed
-            if fold(competition) in (str(each.competition_id), fold(each.competition_name))
+            each for each in listed if fold(competition) in (str(each.competition_id), fold(each.competition_name))
         ]
         if not listed:
             raise PlusMinusError(

@@ -49,9 +49,7 @@ def list_sources(home: Home) -> Listing:
                 elif depth > MAX_FOLDER_DEPTH:
                     unreadable[str(path)] = f"folders are nested more than {MAX_FOLDER_DEPTH} deep"
                 elif path.is_dir() and not (path / "format-version").exists():  # a home's files are no source
-                    visit(
-                        (child for child in sorted(path.iterdir()) if not is_ignored(child.name)), depth + 1
-                    )
+                    visit((child for child in sorted(path.iterdir()) if not is_ignored(child.name)), depth + 1)
             except (OSError, RuntimeError) as error:
                 cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else str(error)
                 unreadable[str(path)] = f"is missing or cannot be read ({cause})"

@@ -37,20 +37,15 @@ def place_on_clock(
 
     is_at_break = pl.col("is_substitution") & (pl.col("second") == 0) & (pl.col("period") > 1)
     is_goal = pl.col("type").is_in(["goal", "own_goal"])
-    events = place(
-        events, pl.when(is_goal).then(SHOT_SECOND).when(is_at_break).then(0.0).otherwise(CHANGE_SECOND)
-    )
+    events = place(events, pl.when(is_goal).then(SHOT_SECOND).when(is_at_break).then(0.0).otherwise(CHANGE_SECOND))
     shots = place(shots, pl.lit(SHOT_SECOND))
     regulation = has_extra_time.join(
-        pl.DataFrame(
-            {"period": list(PERIOD_MINUTES), "seconds": [60.0 * m for m in PERIOD_MINUTES.values()]}
-        ),
+        pl.DataFrame({"period": list(PERIOD_MINUTES), "seconds": [60.0 * m for m in PERIOD_MINUTES.values()]}),
         how="cross",
     ).filter((pl.col("period") <= 2) | pl.col("has_extra_time"))
     recorded = (frame.with_columns(seconds=(pl.col("second") // 60 + 1) * 60) for frame in (events, shots))
     lengths = pl.concat(
-        frame.select("match_id", pl.col("period").cast(pl.Int32), "seconds")
-        for frame in (regulation, *recorded)
+        frame.select("match_id", pl.col("period").cast(pl.Int32), "seconds") for frame in (regulation, *recorded)
     )
     return lengths.group_by("match_id", "period").max(), events, shots
 
@@ -58,11 +53,9 @@ def place_on_clock(
 def _has_extra_time(matches: pl.DataFrame, stamps: pl.DataFrame) -> pl.DataFrame:
     """A plain 93 is extra time in a cup tie or beside a `90+2`. In a league it is how some write 90+3."""
     seen = stamps.group_by("match_id").agg(
-        last=pl.col("minute").max(), writes_added=pl.col("added").max() > 0
+        last=pl.col("minute").max(), writes_added=((pl.col("added") > 0) & (pl.col("minute") >= 90)).any()
     )
-    is_meant = (
-        (pl.col("kind") != "league") | pl.col("writes_added") | (pl.col("last") >= EXTRA_TIME_CERTAIN_FROM)
-    )
+    is_meant = (pl.col("kind") != "league") | pl.col("writes_added") | (pl.col("last") >= EXTRA_TIME_CERTAIN_FROM)
     return (
         matches.unique("match_id", keep="first")
         .join(seen, on="match_id", how="left")

@@ -36,6 +36,4 @@ def _blaming(name: str) -> Iterator[None]:
     except KeyError as error:
         raise FeedError(f"{name}: {error} is missing") from None
     except MALFORMED as error:
-        raise FeedError(
-            f"{name}: holds a value that cannot be read: {str(error).splitlines()[0][:200]}"
-        ) from None
+        raise FeedError(f"{name}: holds a value that cannot be read: {str(error).splitlines()[0][:200]}") from None

@@ -1,16 +1,10 @@
-"""The same match, or the same id, written more than once."""
+"""The same match, written more than once."""
 
 from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from pm_pipeline.table import Frames
-
-ID_FAMILIES = (
-    ("match_id",),
-    ("player_id", "player_in_id", "assist_player_id"),
-    ("home_team_id", "away_team_id"),
-)
 
 
 def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "matches") -> Frames:
@@ -22,18 +16,26 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
     listed = pl.concat(copies[listing])
     if "fault" not in listed.columns:
         listed = listed.with_columns(fault=pl.lit(None, pl.String))
+    is_played = pl.col("home_goals").is_not_null()
+    listed = listed.filter(is_played | ~is_played.any().over("match_id"))  # a fixture list is no other version
     versions = listed.group_by("match_id").agg(
+        is_reused=pl.struct("season", "home_team", "away_team").n_unique() > 1,
         files=pl.col("source_file").unique().sort().str.join(" and "),
         is_differing=pl.struct(pl.exclude("match_id", "source_file")).n_unique() > 1,
     )
     is_differing = pl.col("is_differing") | pl.col("match_id").is_in(pl.concat(conflicts).implode())
-    conflict = pl.when(is_differing).then("conflicting versions of the match come with " + pl.col("files"))
+    conflict = (
+        pl.when("is_reused")
+        .then("its id is used for different matches in " + pl.col("files"))
+        .when(is_differing)
+        .then("conflicting versions of the match come with " + pl.col("files"))
+    )
     tables[listing] = (
         listed.sort("match_id", "source_file")
         .unique("match_id", keep="first", maintain_order=True)
         .join(versions, on="match_id", maintain_order="left")
         .with_columns(fault=pl.coalesce(conflict, "fault"))
-        .drop("files", "is_differing")
+        .drop("files", "is_differing", "is_reused")
     )
     return tables
 
@@ -46,31 +48,19 @@ def _first_copies(frames: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, pl.Seri
     content = pl.struct(pl.exclude("match_id", "copy", "source_file")).hash().sort()
     contents = rows.group_by("match_id", "copy").agg(content=content)
     differing = contents.group_by("match_id").agg(pl.col("content").n_unique()).filter(pl.col("content") > 1)
-    return rows.filter(pl.col("copy") == pl.col("copy").min().over("match_id")).drop("copy"), differing[
-        "match_id"
-    ]
+    return rows.filter(pl.col("copy") == pl.col("copy").min().over("match_id")).drop("copy"), differing["match_id"]
 
 
-def restore_leading_zeros(tables: dict[str, list[pl.DataFrame]]) -> dict[str, list[pl.DataFrame]]:
-    """Where one table has `007` and a spreadsheet left `7` in another, write `007` in both."""
-    for family in ID_FAMILIES:
-        per_table = [
-            {cell for column in family if column in frame for cell in frame[column].drop_nulls().unique()}
-            for frames in tables.values()
-            for frame in frames
-        ]
-        padded: dict[str, set[str]] = {}
-        for cell in set().union(*per_table):
-            if cell.isdecimal() and cell.startswith("0") and cell != "0":
-                padded.setdefault(cell.lstrip("0") or "0", set()).add(cell)
-        mapping = {
-            bare: min(spellings)
-            for bare, spellings in padded.items()
-            if len(spellings) == 1 and not any({bare, *spellings} <= ids for ids in per_table)
-        }
-        if mapping:
-            restored = pl.selectors.by_name(family, require_all=False).as_expr().replace(mapping)
-            tables = {
-                name: [frame.with_columns(restored) for frame in frames] for name, frames in tables.items()
-            }
-    return tables
+def without_pasted_copies(tables: Frames) -> Frames:
+    """Where a match's whole line-up stands k times in one table, so does each of its events and shots."""
+    lineups = tables["lineups"].group_by("match_id", "player_id").len()
+    pasted = lineups.group_by("match_id").agg(copies=pl.col("len").min()).filter(pl.col("copies") > 1)
+    if pasted.is_empty():
+        return tables
+    return tables | {
+        name: tables[name]
+        .join(pasted, on="match_id", how="left", maintain_order="left")
+        .filter(pl.int_range(pl.len()).over(tables[name].columns) % pl.col("copies").fill_null(1) == 0)
+        .drop("copies")
+        for name in ("lineups", "events", "shots")
+    }

@@ -14,7 +14,7 @@ from pm_pipeline.feeds.provider import Delivery, Labelled
 from pm_pipeline.feeds.providers import PROVIDERS
 from pm_pipeline.feeds.reading import read_delivery, recognise
 from pm_pipeline.feeds.schema import Feed
-from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.source import SourceFile, opened_zip
 from pm_pipeline.home import Home
 from pm_pipeline.table import digest
 from pm_pipeline.version import code_version
@@ -30,7 +30,7 @@ def is_current(catalogue: Catalogue, listing: Listing) -> bool:
 def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalogue:
     """Call with the home's work lock held. Whatever cannot be read keeps its last good data."""
     before, listing = Catalogue.load(home), list_sources(home)
-    if is_current(before, listing):
+    if is_current(before, listing) and not before.errors:  # a fault may have been the disk's
         return before
     readers = code_version("feeds")
     files = {
@@ -40,9 +40,7 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
     for folder, cause in listing.unreadable.items():
         lost = {path: entry for path, entry in before.files.items() if Path(path).is_relative_to(folder)}
         nothing = FileEntry("", "", [Member(SourceFile(folder))])
-        files |= {
-            path: _failed(entry, f"{folder}: {cause}") for path, entry in (lost or {folder: nothing}).items()
-        }
+        files |= {path: _failed(entry, f"{folder}: {cause}") for path, entry in (lost or {folder: nothing}).items()}
     members = {member.file: member for entry in files.values() for member in entry.members}
     deliveries = {}
     for provider, name, delivery in _deliveries(list(members.values())):
@@ -52,12 +50,13 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
         last = before.deliveries.get(key, DeliveryEntry(""))
         if error := next((members[file].error for file in sources if members[file].error), None):
             deliveries[key] = msgspec.structs.replace(last, fingerprint="", error=error)
-        elif last.fingerprint == fingerprint:
+        elif last.fingerprint == fingerprint and not last.error:
             deliveries[key] = last
         else:
             progress(f"Reading {name}")
             stamps = {file.path: files[file.path].stamp for file in sources}
             deliveries[key] = _read(home, provider, name, delivery, fingerprint, last, stamps)
+    opened_zip.cache_clear()
     _keep_one_kind(deliveries, before)
     problems = list(dict.fromkeys(_problems(list(members.values()), deliveries)))
     catalogue = Catalogue(listing.fingerprint, readers, files, deliveries, problems)
@@ -75,7 +74,7 @@ def _examine(path: str, stamp: str, last: FileEntry | None, is_same_readers: boo
         checksum = ""
         if any(member.label for member in members):
             with file.open() as stream:
-                checksum = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                checksum = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except FeedError as error:
         return _failed(last or FileEntry("", "", [Member(file)]), str(error))
     if known and file not in known and [member.file for member in members] == [file]:
@@ -124,12 +123,9 @@ def _read(
         feed = read_delivery(provider, name, delivery)
         for path, stamp in stamps.items():
             if not Path(path).exists() or stamp_of(path) != stamp:
-                fingerprint = ""
                 raise FeedError(f"{path}: changed while it was being read, and will be read again")
     except FeedError as error:
-        return msgspec.structs.replace(
-            last, fingerprint=fingerprint, error=str(error), failed_partitions=error.partitions
-        )
+        return msgspec.structs.replace(last, error=str(error), failed_partitions=error.partitions)
     pieces = list(feed.by_partition())
     if feed.odds_rows.height or feed.fifa_rows.height:
         pieces.append((REFERENCE, Feed(odds_rows=feed.odds_rows, fifa_rows=feed.fifa_rows)))
@@ -150,14 +146,14 @@ def _keep_one_kind(deliveries: dict[str, DeliveryEntry], before: Catalogue) -> N
             deliveries[key] = DeliveryEntry("", error=error)
 
 
-def _problems(
-    members: list[Member], deliveries: dict[str, DeliveryEntry]
-) -> Iterator[tuple[str, str | None, str]]:
+def _problems(members: list[Member], deliveries: dict[str, DeliveryEntry]) -> Iterator[tuple[str, str | None, str]]:
     for entry in deliveries.values():
         if entry.error:
             yield from (("stale", None if key == REFERENCE else key, entry.error) for key in entry.parts)
             never_read = [key for key in entry.failed_partitions if key not in entry.parts]
-            yield from (("failed", key, entry.error) for key in never_read or ([] if entry.parts else [None]))
+            yield from (("failed", key, entry.error) for key in never_read)
+            if not never_read and not entry.parts:
+                yield "failed", None, entry.error
         else:
             yield from (("note", None, note) for note in entry.notes)
     reported = {entry.error for entry in deliveries.values()}

@@ -8,21 +8,10 @@ import polars as pl
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Frames, Table
 
 SIDES = ("home", "away")
-KINDS = ("league", "cup", "international")
 POSITIONS = ("GK", "DF", "MF", "FW")
 SHOT_TYPES = ("open_play", "header", "free_kick", "penalty")
 SITUATIONS = ("open_play", "counter", "corner", "set_piece")
-LAST_ACTIONS = (
-    "pass",
-    "cross",
-    "through_ball",
-    "high_ball",
-    "dribble",
-    "duel",
-    "rebound",
-    "recovery",
-    "other",
-)
+LAST_ACTIONS = ("pass", "cross", "through_ball", "high_ball", "dribble", "duel", "rebound", "recovery", "other")
 PERIOD_MINUTES = {1: 45, 2: 45, 3: 15, 4: 15}
 PERIOD_START_MINUTE = {1: 0, 2: 45, 3: 90, 4: 105}
 UNKNOWN_PLAYER = "unknown-player-"
@@ -86,7 +75,7 @@ EVENTS = Table(
         "match_id": MATCH_ID,
         **CLOCK,
         "side": SIDE,
-        "type": (TEXT, "goal, own_goal, red_card, off or on; a substitution is an off and an on"),
+        "type": (TEXT, "goal, own_goal, red_card, retired, off or on; a substitution is an off and an on"),
         "player_id": PLAYER_ID,
     },
 )

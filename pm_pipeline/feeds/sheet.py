@@ -61,9 +61,7 @@ class Sheet:
             self.refuse(cells.is_null(), column, "is empty")
         return cells
 
-    def parse(
-        self, column: str, parser: Callable[[str], Any], dtype: pl.DataType, required: bool = False
-    ) -> pl.Series:
+    def parse(self, column: str, parser: Callable[[str], Any], dtype: pl.DataType, required: bool = False) -> pl.Series:
         """Apply `parser` to each distinct cell. Its ValueError says what the cell should have been."""
         cells = self.text(column, required)
         parsed = {}
@@ -73,9 +71,7 @@ class Sheet:
             except ValueError as error:
                 self.refuse(cells == cell, column, str(error))
         values = pl.Series(list(parsed.values()), dtype=dtype)
-        return cells.replace_strict(pl.Series(list(parsed), dtype=pl.String), values, default=None).cast(
-            dtype
-        )
+        return cells.replace_strict(pl.Series(list(parsed), dtype=pl.String), values, default=None).cast(dtype)
 
     def numbers(self, column: str, required: bool = False) -> pl.Series:
         """Small numbers, in which a comma can only be a decimal comma."""

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
@@ -23,7 +24,7 @@ HEAD_BYTES = 16_384
 
 ZIP_MAGIC, GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-UNFINISHED_SUFFIXES = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".download", "~")
+IGNORED_SUFFIXES = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".download", "~", ".log")
 READ_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -48,10 +49,12 @@ class SourceFile:
     def open(self) -> Iterator[IO[bytes]]:
         try:
             with ExitStack() as stack:
-                stream: IO[bytes] = stack.enter_context(Path(self.path).open("rb"))
-                for member in self.members:
-                    stream = stack.enter_context(self._descend(stream, member))
-                yield stream
+                if not self.members:
+                    yield stack.enter_context(Path(self.path).open("rb"))
+                elif name := self.members[-1]:
+                    yield stack.enter_context(opened_zip(self._parent, Path(self.path).stat().st_ctime_ns).open(name))
+                else:
+                    yield stack.enter_context(_gunzipped(stack.enter_context(self._parent.open())))
         except READ_ERRORS as error:
             raise self.error(f"cannot be read, and may be damaged or cut short ({error})") from None
 
@@ -81,9 +84,9 @@ class SourceFile:
             raise self.error(f"archives are nested more than {MAX_ARCHIVE_DEPTH} deep")
         stream.seek(0)
         if not is_zip:
-            yield from SourceFile(self.path, (*self.members, ""))._walk(self._descend(stream, ""), budget)
+            yield from SourceFile(self.path, (*self.members, ""))._walk(_gunzipped(stream), budget)
             return
-        archive = self._open_zip(stream)
+        archive = opened_zip(self, Path(self.path).stat().st_ctime_ns)
         budget.spend(archive)
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             if not entry.is_dir() and not any(map(is_ignored, entry.filename.split("/"))):
@@ -91,17 +94,9 @@ class SourceFile:
                 member._check_size(entry.file_size)
                 yield from member._walk(archive.open(entry), budget)
 
-    def _descend(self, stream: IO[bytes], member: str) -> IO[bytes]:
-        return (
-            self._open_zip(stream).open(member)
-            if member
-            else cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-        )
-
-    def _open_zip(self, stream: IO[bytes]) -> zipfile.ZipFile:
-        # A zip is read by seeking, which a compressed stream can only do by starting again.
-        is_on_disk = isinstance(stream, io.BufferedReader)
-        return zipfile.ZipFile(stream if is_on_disk else io.BytesIO(self._read_whole(stream)))
+    @property
+    def _parent(self) -> "SourceFile":
+        return SourceFile(self.path, self.members[:-1])
 
     def _read_whole(self, stream: IO[bytes]) -> bytes:
         content = io.BytesIO()
@@ -113,6 +108,17 @@ class SourceFile:
     def _check_size(self, size: int) -> None:
         if size > MAX_FILE_BYTES:
             raise self.error(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for one file")
+
+
+@lru_cache(maxsize=MAX_ARCHIVE_DEPTH)
+def opened_zip(file: SourceFile, changed_at: int) -> zipfile.ZipFile:
+    """Kept open, or its directory would be read again for each of its files."""
+    # A zip is read by seeking, which a compressed stream can only do by starting again.
+    return zipfile.ZipFile(io.BytesIO(file.read()) if file.members else file.path)
+
+
+def _gunzipped(stream: IO[bytes]) -> IO[bytes]:
+    return cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
 
 
 class _Budget:
@@ -131,9 +137,9 @@ class _Budget:
 
 
 def is_ignored(name: str) -> bool:
-    """Hidden files, editors' lock files and downloads in progress."""
+    """Hidden files, editors' lock files, logs and downloads in progress."""
     is_hidden = name.startswith((".", "~$", "__MACOSX")) and name not in (".", "..")
-    return is_hidden or name.lower().endswith(UNFINISHED_SUFFIXES)
+    return is_hidden or name.lower().endswith(IGNORED_SUFFIXES)
 
 
 def decode(content: bytes) -> str:

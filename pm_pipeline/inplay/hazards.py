@@ -43,10 +43,7 @@ def fit_hazards(corpus: Corpus) -> Hazards:
     return Hazards(
         rates,
         (red_cards + DEFAULT_RED_CARDS * prior_minutes) / (minutes.sum(axis=(0, 1, 3, 4)) + prior_minutes),
-        {
-            league: tuple(factors)
-            for league, factors in zip(leagues, (scored / expected).tolist(), strict=True)
-        },
+        {league: tuple(factors) for league, factors in zip(leagues, (scored / expected).tolist(), strict=True)},
         corpus.matches.height,
     )
 
@@ -92,12 +89,7 @@ def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
     venue, time_bin, lead, men = np.array(list(product(VENUES, range(BINS), STATES, STATES))).T
     steps = [men >= 1, (men - 1).clip(0), men <= -1, (-men - 1).clip(0)]
     design = np.column_stack(
-        [
-            *steps,
-            venue,
-            *(time_bin == each for each in range(BINS)),
-            *(lead == each for each in STATES if each),
-        ]
+        [*steps, venue, *(time_bin == each for each in range(BINS)), *(lead == each for each in STATES if each)]
     )
     default = DEFAULT_RATES[time_bin] * np.exp(
         DEFAULT_HOME * venue + np.where(men > 0, DEFAULT_MAN_UP, DEFAULT_MAN_DOWN) * np.sqrt(np.abs(men))
@@ -105,10 +97,7 @@ def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
     prior = np.diff(BIN_EDGES)[time_bin] * 0.5 ** (np.abs(lead) + np.abs(men))
     prior *= 2 * 90 * PRIOR_MATCHES / prior.sum()
     model = sm.GLM(
-        goals.ravel() + prior * default,
-        design.astype(float),
-        sm.families.Poisson(),
-        exposure=minutes.ravel() + prior,
+        goals.ravel() + prior * default, design.astype(float), sm.families.Poisson(), exposure=minutes.ravel() + prior
     )
     estimates = model.fit().params
     # In a small sample, chance must not make a lost man an advantage.

@@ -19,9 +19,7 @@ def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarra
     """
     factors = hazards.league_factors.get(league, (1.0, 1.0, 1.0))
     cut_lead = LEADS.clip(-CUT, CUT) + CUT
-    home, away = (
-        hazards.goals[venue][:, cut_lead] * factors[venue] for venue in ((2, 2) if is_neutral else (0, 1))
-    )
+    home, away = (hazards.goals[venue][:, cut_lead] * factors[venue] for venue in ((2, 2) if is_neutral else (0, 1)))
     away = away[:, ::-1, ::-1]
     up, down = (np.clip(np.arange(len(LEADS)) + step, 0, len(LEADS) - 1) for step in (1, -1))
     more, fewer = (np.clip(np.arange(len(STATES)) + step, 0, len(STATES) - 1) for step in (1, -1))
@@ -49,9 +47,7 @@ def chances_at(hazards: Hazards, moments: pl.DataFrame) -> pl.DataFrame:
     lead = moments["lead"].to_numpy().clip(-LARGEST_LEAD, LARGEST_LEAD) + LARGEST_LEAD
     men = moments["manpower"].to_numpy().clip(-CUT, CUT) + CUT
     found = np.empty((moments.height, 3))
-    for league, is_neutral, rows in (
-        moments.with_row_index().group_by("league", "is_neutral").agg("index").rows()
-    ):
+    for league, is_neutral, rows in moments.with_row_index().group_by("league", "is_neutral").agg("index").rows():
         chances = result_chances(hazards, league, is_neutral)
         now, next_minute = (chances[minute[rows] + step, lead[rows], men[rows]] for step in (0, 1))
         found[rows] = (1 - part[rows]) * now + part[rows] * next_minute

@@ -19,12 +19,7 @@ INPLAY = Table(
 WIN_PROBABILITIES = Table(
     "win_probabilities",
     "One row per match and moment: every five minutes, and just before and after each goal and dismissal",
-    {
-        "match_id": MATCH_ID,
-        "moment": (INT, "Its order in the match"),
-        "clock": CLOCK,
-        **OUTCOME_PROBABILITIES,
-    },
+    {"match_id": MATCH_ID, "moment": (INT, "Its order in the match"), "clock": CLOCK, **OUTCOME_PROBABILITIES},
 )
 STINT_TARGETS = Table(
     "stint_targets",

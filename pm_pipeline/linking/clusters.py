@@ -39,7 +39,5 @@ def resolve(
     for a, b, why in found:
         if settled.isdisjoint((a, b)):
             join(a, b, why, one_per_feed)
-    chosen = {
-        an_id: min(cluster, key=lambda each: (preference(each), each)) for an_id, cluster in clusters.items()
-    }
+    chosen = {an_id: min(cluster, key=lambda each: (preference(each), each)) for an_id, cluster in clusters.items()}
     return {an_id: (best, evidence[an_id]) for an_id, best in chosen.items() if best != an_id}

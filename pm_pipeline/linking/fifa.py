@@ -20,16 +20,12 @@ FIRM, WORTH_LISTING = 2.75, 1.75
 Person = dict[str, Any]
 
 
-def link_keepers(
-    corpus: Corpus, fifa_rows: pl.DataFrame, links: pl.DataFrame, overrides: pl.DataFrame
-) -> Frames:
+def link_keepers(corpus: Corpus, fifa_rows: pl.DataFrame, links: pl.DataFrame, overrides: pl.DataFrame) -> Frames:
     in_goal = corpus.appearances.filter(pl.col("position") == "GK")
     keepers = corpus.people.join(in_goal, on="player_id", how="semi").filter(fifa_rows.height > 0)
     fifa_rows = fifa_rows.sort(pl.all()).unique(["fifa_id", "edition"], keep="first", maintain_order=True)
     by_word: dict[str, list[Person]] = defaultdict(list)
-    for entry in fifa_rows.filter(pl.mean_horizontal(KEEPER_SKILLS) >= KEEPERS_SKILL_FROM).iter_rows(
-        named=True
-    ):
+    for entry in fifa_rows.filter(pl.mean_horizontal(KEEPER_SKILLS) >= KEEPERS_SKILL_FROM).iter_rows(named=True):
         for word in words(entry["name"], entry["full_name"]) | {str(entry["birth_date"] or "")} - {""}:
             by_word[word].append(entry)
     same = same_as(links, "player")
@@ -71,9 +67,7 @@ def _best(keeper: Person, candidates: list[Person]) -> Person:
 def _agreement(keeper: Person, entry: Person) -> tuple[float, str]:
     name = person_likeness((keeper["name"], keeper["full_name"]), (entry["name"], entry["full_name"]))
     is_born = keeper["birth_date"] is not None and keeper["birth_date"] == entry["birth_date"]
-    is_compatriot = bool(keeper["nationality"]) and fold(keeper["nationality"]) == fold(
-        entry["nationality"] or ""
-    )
+    is_compatriot = bool(keeper["nationality"]) and fold(keeper["nationality"]) == fold(entry["nationality"] or "")
     points = {
         "name" if name == 1 else "part of the name": 2 * name,
         "birth date": 1.5 * is_born,

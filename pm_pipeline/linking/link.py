@@ -46,19 +46,14 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     same_players = [*players.by_lineups(corpus, twins), *players.by_birth_date(corpus.people)]
     mappings = {
         "league": leagues,
-        "club": resolve(
-            _club_links(sides, twin_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True
-        ),
+        "club": resolve(_club_links(sides, twin_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True),
         "player": resolve(same_players, overrides_of(overrides, "player"), rank, one_per_feed=True),
         "match": resolve(same_matches + repeats, [], rank),
     }
     matches = corpus.matches.filter(~pl.col("match_id").is_in(list(mappings["match"]))).with_columns(
-        _renamed(pl.col("league"), leagues),
-        _renamed(pl.col("home_team_id", "away_team_id"), mappings["club"]),
+        _renamed(pl.col("league"), leagues), _renamed(pl.col("home_team_id", "away_team_id"), mappings["club"])
     )
-    links = [
-        (kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())
-    ]
+    links = [(kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())]
     return {
         "matches": _with_one_name_per_club(matches),
         "rejected_matches": REJECTED_MATCHES.concat([frames["rejected_matches"], conflicts]),
@@ -70,9 +65,7 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
 def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
     """`keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
     same = same_as(linked["links"], "player")
-    renamed = {
-        name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()
-    }
+    renamed = {name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()}
     return Corpus.of((renamed if same else frames) | linked)
 
 
@@ -96,9 +89,7 @@ def _within_feeds(matches: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, li
     matches = matches.with_columns(reason=reason)
     sound = matches.filter(pl.col("reason").is_null()).drop("reason")
     first = sound.select("match_id", first=pl.col("match_id").min().over(fixture))
-    repeats = [
-        (a, b, "date, clubs and score") for a, b in first.filter(pl.col("match_id") != pl.col("first")).rows()
-    ]
+    repeats = [(a, b, "date, clubs and score") for a, b in first.filter(pl.col("match_id") != pl.col("first")).rows()]
     return sound, matches.drop_nulls("reason"), repeats
 
 
@@ -115,9 +106,7 @@ def _club_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]
     for a, b, _ in votes.sort("len", "team_id", "team_id_twin", descending=True).iter_rows():
         yield a, b, "the same matches"
     namesakes: dict[tuple[str, str], set[str]] = {}
-    for league, name, team_id in (
-        sides.select("league", "team", "team_id").unique().sort(pl.all()).iter_rows()
-    ):
+    for league, name, team_id in sides.select("league", "team", "team_id").unique().sort(pl.all()).iter_rows():
         namesakes.setdefault((league, fold(name) or name), set()).add(team_id)
     for ids in namesakes.values():
         yield from ((a, b, "name and league") for a, b in combinations(sorted(ids), 2))
@@ -130,14 +119,10 @@ def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
     )
     is_foreign = FEED.ne(pl.col("team_id").str.split(":").list.first())
     names = dict(
-        named.sort(is_foreign, "date", "name")
-        .unique("team_id", keep="first")
-        .select("team_id", "name")
-        .rows()
+        named.sort(is_foreign, "date", "name").unique("team_id", keep="first").select("team_id", "name").rows()
     )
     return matches.with_columns(
-        pl.col(f"{side}_team_id").replace_strict(names, return_dtype=pl.String).alias(f"{side}_team")
-        for side in SIDES
+        pl.col(f"{side}_team_id").replace_strict(names, return_dtype=pl.String).alias(f"{side}_team") for side in SIDES
     )
 
 

@@ -3,13 +3,12 @@
 import polars as pl
 
 from pm_pipeline.feeds.schema import SIDES
-from pm_pipeline.linking.schema import ODDS
+from pm_pipeline.linking.schema import ODDS, RESULTS
 from pm_pipeline.linking.similarity import club_likeness
 
 DAYS_APART = 2
 # A name stands for a club if their results keep agreeing, or agree now and then and the names are alike.
 FEWEST_AGREEMENTS, AGREEMENT_ALONE, AGREEMENT_WITH_NAME, ALIKE = 6, 0.7, 0.5, 0.8
-OUTCOMES = ("home", "draw", "away")
 
 
 def link_odds(matches: pl.DataFrame, odds_rows: pl.DataFrame) -> pl.DataFrame:
@@ -26,7 +25,7 @@ def link_odds(matches: pl.DataFrame, odds_rows: pl.DataFrame) -> pl.DataFrame:
         candidates = candidates.join(
             clubs, left_on=["division", f"{side}_team", f"{side}_team_id"], right_on=clubs.columns, how="semi"
         )
-    chances = [1 / pl.col(f"{outcome}_odds") for outcome in OUTCOMES]
+    chances = [1 / pl.col(f"{outcome}_odds") for outcome in RESULTS]
     linked = (
         candidates.filter(pl.col("apart") == pl.col("apart").min().over("fixture"))
         .join(odds_rows, on=fixture)
@@ -34,7 +33,7 @@ def link_odds(matches: pl.DataFrame, odds_rows: pl.DataFrame) -> pl.DataFrame:
         .unique(["match_id", "bookmaker"], keep="first")
         .with_columns(
             (chance / pl.sum_horizontal(chances)).alias(f"p_{outcome}")
-            for outcome, chance in zip(OUTCOMES, chances, strict=True)
+            for outcome, chance in zip(RESULTS, chances, strict=True)
         )
     )
     return ODDS.conform(linked).sort("match_id", "bookmaker")
@@ -44,9 +43,7 @@ def _clubs(candidates: pl.DataFrame, fixtures: pl.DataFrame, matches: pl.DataFra
     """`division`, `name` and `team_id` for each of the file's names that stands for one of our clubs."""
     agreements = (
         pl.concat(
-            candidates.select(
-                "division", "match_id", name=f"{s}_team", team_id=f"{s}_team_id", ours=f"{s}_team_ours"
-            )
+            candidates.select("division", "match_id", name=f"{s}_team", team_id=f"{s}_team_id", ours=f"{s}_team_ours")
             for s in SIDES
         )
         .group_by("division", "name", "team_id", "ours")

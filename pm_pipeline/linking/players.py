@@ -65,11 +65,7 @@ def by_birth_date(people: pl.DataFrame) -> Iterator[Link]:
     born = born.filter(pl.col("feed").n_unique().over("birth_date") > 1)
     pairs = born.join(born, on="birth_date").filter(pl.col("feed") < pl.col("feed_right")).sort(pl.all())
     columns = ("player_id", "player_id_right", "name", "full_name", "name_right", "full_name_right")
-    alike = [
-        (a, b)
-        for a, b, *names in pairs.select(columns).iter_rows()
-        if person_likeness(names[:2], names[2:]) == 1
-    ]
+    alike = [(a, b) for a, b, *names in pairs.select(columns).iter_rows() if person_likeness(names[:2], names[2:]) == 1]
     rivals = Counter(key for a, b in alike for key in ((a, feed_of(b)), (b, feed_of(a))))
     for a, b in alike:
         if rivals[a, feed_of(b)] == rivals[b, feed_of(a)] == 1:  # twins can share a birthday and an initial

@@ -3,6 +3,7 @@
 from pm_pipeline.feeds.schema import KEEPER_SKILLS, MATCH_ID, PLAYER_ID
 from pm_pipeline.table import FLOAT, INT, TEXT, Column, Table
 
+RESULTS = ("home", "draw", "away")
 OUTCOME_PROBABILITIES: dict[str, Column] = {
     "p_home": (FLOAT, "Probability of a home win"),
     "p_draw": (FLOAT, "Probability of a draw"),

@@ -27,14 +27,15 @@ def twin_sides(corpus: Corpus) -> pl.DataFrame:
     )
     starters = corpus.appearances.filter(pl.col("first_stint") == 1).select("match_id", "side", "player_id")
     ours, theirs = (
-        dated.join(shared_days, on="day", how="semi")
-        .join(starters, on="match_id")
-        .join(name_words, on="player_id")
+        dated.join(shared_days, on="day", how="semi").join(starters, on="match_id").join(name_words, on="player_id")
         for dated in (days, nearby)
     )
+    sharing_a_word = (
+        ours.filter(feed=feed).join(theirs.filter(pl.col("feed") > feed), on=["day", "word"], suffix="_twin")
+        for feed in ["", *days["feed"].unique()]
+    )
     return (
-        ours.join(theirs, on=["day", "word"], suffix="_twin")
-        .filter(pl.col("feed") < pl.col("feed_twin"))
+        pl.concat(sharing_a_word)
         .group_by("match_id", "side", "match_id_twin", "side_twin")
         .agg(shared=pl.min_horizontal(pl.col("player_id").n_unique(), pl.col("player_id_twin").n_unique()))
         .filter(pl.col("shared") >= SHARED_STARTERS)

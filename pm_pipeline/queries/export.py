@@ -6,6 +6,7 @@ import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.files import replacing
+from pm_pipeline.home import Home
 from pm_pipeline.queries.warehouse import Warehouse
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
@@ -22,15 +23,15 @@ def with_provider_ids(warehouse: Warehouse, frame: pl.DataFrame) -> pl.DataFrame
     return frame.join(wide.select("player_id", *new), on="player_id", how="left", maintain_order="left")
 
 
-def save(frame: pl.DataFrame, path: Path) -> None:
+def save(frame: pl.DataFrame, path: Path, home: Home) -> None:
     """The file's suffix chooses the format."""
+    if any(path.resolve().is_relative_to(source) for source in home.sources()):
+        raise PlusMinusError(f"{path} is in a source folder, where it could replace your data: save it elsewhere.")
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise PlusMinusError(f"{path}: the name must end in {', '.join(SUFFIXES)}.")
     if suffix == ".xlsx" and frame.height > MOST_EXCEL_ROWS:
-        raise PlusMinusError(
-            f"{path}: {frame.height:,} rows are more than Excel holds. Use .csv or .parquet."
-        )
+        raise PlusMinusError(f"{path}: {frame.height:,} rows are more than Excel holds. Use .csv or .parquet.")
     with replacing(path) as draft:
         if suffix == ".parquet":
             frame.write_parquet(draft)

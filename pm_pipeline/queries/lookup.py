@@ -36,9 +36,7 @@ def find_league(warehouse: Warehouse, text: str) -> str:
     def with_synonyms(name: str) -> str:
         return " ".join([fold(name), *(synonyms.get(word, "") for word in fold(name).split())])
 
-    leagues = (
-        warehouse.table("players").select(id="league", name="league", about=None).drop_nulls("id").unique()
-    )
+    leagues = warehouse.table("players").select(id="league", name="league", about=None).drop_nulls("id").unique()
     return _find("league", text, _searchable(leagues.sort("id"), with_synonyms))
 
 

@@ -43,7 +43,7 @@ def top(
         "shortlist",
         model=model,
         league=find_league(warehouse, league) if league else None,
-        club=find_club(warehouse, club)["team"] if club else None,
+        club=find_club(warehouse, club)["team_id"] if club else None,
         position=vocabulary.position(position.lower().removesuffix("s")) if position else None,
         min_age=min_age,
         max_age=max_age,
@@ -89,9 +89,7 @@ def impact_of(warehouse: Warehouse, name: str) -> Row:
     warehouse.require_model("impact")
     rows = warehouse.query("ratings_of", players=[find_player(warehouse, name)]).filter(model="impact")
     if rows.is_empty():
-        raise PlusMinusError(
-            f"{name!r} has no current rating: he did not play in the window before the rating date."
-        )
+        raise PlusMinusError(f"{name!r} has no current rating: he did not play in the window before the rating date.")
     return rows.row(0, named=True)
 
 
@@ -101,10 +99,7 @@ def difference_between(warehouse: Warehouse, first: Row, second: Row) -> tuple[f
         raise PlusMinusError(f"Both names mean {first['name']}.")
     require_comparable(first["name"], second["name"], first["comparison_group"], second["comparison_group"])
     draws = warehouse.table("rating_draws")
-    a, b = (
-        draws.filter(player_id=row["player_id"])["draws"][0].to_numpy().astype(float)
-        for row in (first, second)
-    )
+    a, b = (draws.filter(player_id=row["player_id"])["draws"][0].to_numpy().astype(float) for row in (first, second))
     shared = a @ b / np.sqrt((a @ a) * (b @ b)) * first["std_error"] * second["std_error"]
     return first["rating"] - second["rating"], float(
         np.sqrt(first["std_error"] ** 2 + second["std_error"] ** 2 - 2 * shared)
@@ -121,9 +116,7 @@ def pairs(warehouse: Warehouse, *names: str, club: str | None = None) -> pl.Data
     if len(names) > 2 or bool(names) == bool(club):
         raise PlusMinusError("Name one player, two team-mates, or a club.")
     ids = [find_player(warehouse, name) for name in names]
-    found = warehouse.query(
-        "pairs_of", players=ids[:1], clubs=[find_club(warehouse, club)["team_id"]] if club else []
-    )
+    found = warehouse.query("pairs_of", players=ids[:1], clubs=[find_club(warehouse, club)["team_id"]] if club else [])
     return found.filter(partner_id=ids[1]) if ids[1:] else found
 
 

@@ -61,9 +61,7 @@ def predict(
         *elevens, host["league"] if host["league"] == guest["league"] else None, not neutral
     )
     result = {"home_team": host["team"], "away_team": guest["team"]}
-    result |= dict(
-        zip(("p_home", "p_draw", "p_away", "home_goals", "away_goals"), [*chances, *goals], strict=True)
-    )
+    result |= dict(zip(("p_home", "p_draw", "p_away", "home_goals", "away_goals"), [*chances, *goals], strict=True))
     return Prediction(pl.DataFrame([result]), _scorelines(chances, goals))
 
 
@@ -106,11 +104,7 @@ def lineup(
 
     By default he replaces the lowest-rated player in his position in the club's latest eleven.
     """
-    forecaster, ours, entrant = (
-        Forecaster(warehouse),
-        find_club(warehouse, club),
-        impact_of(warehouse, player_in),
-    )
+    forecaster, ours, entrant = (Forecaster(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in))
     elevens = warehouse.query("latest_elevens")
     eleven = elevens.filter(team_id=ours["team_id"])
     if entrant["player_id"] in eleven["player_id"]:
@@ -119,11 +113,9 @@ def lineup(
         pl.col("offence") + pl.col("defence")
     )
     if not player_out and rivals.is_empty():
-        raise PlusMinusError(
-            f"Nobody in the latest eleven of {ours['team']} plays his position: name who goes out."
-        )
+        raise PlusMinusError(f"Nobody in the latest eleven of {ours['team']} plays his position: name who goes out.")
     leaver = impact_of(warehouse, player_out or rivals["player_id"][0])
-    if leaver["team"] != ours["team"] and leaver["player_id"] not in eleven["player_id"]:
+    if leaver["team_id"] != ours["team_id"] and leaver["player_id"] not in eleven["player_id"]:
         raise PlusMinusError(f"{leaver['name']} plays for {leaver['team']}, not for {ours['team']}.")
     gain, error = difference_between(warehouse, entrant, leaver)
     others = warehouse.table("clubs").filter(
@@ -136,21 +128,12 @@ def lineup(
     def points(change: float) -> float:
         """Per match, at home and away against each other club of the league."""
         team = base + change / 2
-        at_home = np.mean(
-            [forecaster.outlook(team, other, ours["league"], True)[0] for other in opponents], axis=0
-        )
-        away = np.mean(
-            [forecaster.outlook(other, team, ours["league"], True)[0] for other in opponents], axis=0
-        )
+        at_home = np.mean([forecaster.outlook(team, other, ours["league"], True)[0] for other in opponents], axis=0)
+        away = np.mean([forecaster.outlook(other, team, ours["league"], True)[0] for other in opponents], axis=0)
         return float((at_home + away[::-1]) @ [3, 1, 0] / 2)
 
     changes = {"": gain, "_low": gain - 1.96 * error, "_high": gain + 1.96 * error}
-    row = {
-        "club": ours["team"],
-        "player_in": entrant["name"],
-        "player_out": leaver["name"],
-        "matches": matches,
-    }
+    row = {"club": ours["team"], "player_in": entrant["name"], "player_out": leaver["name"], "matches": matches}
     row |= {f"goals{end}": matches * change for end, change in changes.items()}
     row |= {f"points{end}": matches * (points(change) - points(0)) for end, change in changes.items()}
     return pl.DataFrame([row])

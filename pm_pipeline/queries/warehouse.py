@@ -18,9 +18,7 @@ class Warehouse:
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = Home.locate(home)
         if not self.home.warehouse.exists():
-            raise PlusMinusError(
-                f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home."
-            )
+            raise PlusMinusError(f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home.")
         # Attached, because connecting by path would share any older file that this process still has open.
         self._database = duckdb.connect(config=OFFLINE)
         path = str(self.home.warehouse).replace("'", "''")
@@ -55,9 +53,5 @@ class Warehouse:
 
     def require_model(self, model: str) -> None:
         if model not in (models := self.fit["models"] or []):
-            others = (
-                f"There are: {', '.join(models)}."
-                if models
-                else "Nothing could be rated: see `plusminus status`."
-            )
+            others = f"There are: {', '.join(models)}." if models else "Nothing could be rated: see `plusminus status`."
             raise PlusMinusError(f"This warehouse has no {model!r} ratings. {others}")

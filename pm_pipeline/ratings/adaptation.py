@@ -39,9 +39,7 @@ def _season_ends(day: np.ndarray, league: np.ndarray, season: np.ndarray) -> np.
 
 
 @compiled
-def _walk(
-    player: np.ndarray, day: np.ndarray, league: np.ndarray, ends: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _walk(player: np.ndarray, day: np.ndarray, league: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     games, this_season = np.zeros(league.max() + 2, np.int64), np.zeros(league.max() + 2, np.int64)
     seen = np.empty_like(games)
     rows, leagues = [], []

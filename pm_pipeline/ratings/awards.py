@@ -12,9 +12,7 @@ FEWEST_MINUTES = 900
 def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.DataFrame:
     """Each year is judged on the last ratings that know only it and earlier years."""
     minutes = (
-        corpus.appearances.join(
-            corpus.matches.select("match_id", year=pl.col("date").dt.year()), on="match_id"
-        )
+        corpus.appearances.join(corpus.matches.select("match_id", year=pl.col("date").dt.year()), on="match_id")
         .group_by("year", "player_id")
         .agg(pl.col("minutes").sum())
         .filter(pl.col("minutes").round(3) >= FEWEST_MINUTES)

@@ -33,15 +33,10 @@ def basic_plus_minus(corpus: Corpus) -> pl.DataFrame:
     off = pl.when(minutes_off > 0).then(90 * (pl.col("team_margin") - pl.col("plus_minus")) / minutes_off)
     players = (
         corpus.appearances.join(corpus.sides(), on=["match_id", "side"])
-        .join(
-            stints.select("match_id", "goal_difference", first_stint="stint"), on=["match_id", "first_stint"]
-        )
+        .join(stints.select("match_id", "goal_difference", first_stint="stint"), on=["match_id", "first_stint"])
         .join(stints.select("match_id", "end_lead", last_stint="stint"), on=["match_id", "last_stint"])
         .group_by("player_id", *spell)
-        .agg(
-            pl.col("minutes").sum(),
-            plus_minus=(for_side * (pl.col("end_lead") - pl.col("goal_difference"))).sum(),
-        )
+        .agg(pl.col("minutes").sum(), plus_minus=(for_side * (pl.col("end_lead") - pl.col("goal_difference"))).sum())
         .join(teams, on=spell)
         .with_columns(on_per_90=on, minutes_off=minutes_off, off_per_90=off, net_per_90=on - off)
     )
@@ -54,9 +49,7 @@ def adjusted_plus_minus(season: Corpus) -> pl.DataFrame:
     time = np.bincount(on.player, on.nineties)
     ratings, is_separable = least_squares(panel)
     # Random numbers summed over a player's stints are equal only for players with the same stints.
-    marks = design.transposed_times(
-        np.random.default_rng(0).integers(1, 2**30, (panel.starts[-1], 1)).astype(float)
-    )
+    marks = design.transposed_times(np.random.default_rng(0).integers(1, 2**30, (panel.starts[-1], 1)).astype(float))
     players = pl.DataFrame(
         {
             "player_id": panel.player_ids,
@@ -66,13 +59,7 @@ def adjusted_plus_minus(season: Corpus) -> pl.DataFrame:
             "mark": marks[:, 0],
         }
     ).with_columns(pl.col("rating").fill_nan(None), **_league_and_season(season))
-    together = (
-        pl.col("player_id")
-        .implode()
-        .over("mark")
-        .list.set_difference(pl.concat_list("player_id"))
-        .list.sort()
-    )
+    together = pl.col("player_id").implode().over("mark").list.set_difference(pl.concat_list("player_id")).list.sort()
     return ADJUSTED_PLUS_MINUS.conform(players.with_columns(always_with=together))
 
 
@@ -85,13 +72,9 @@ def least_squares(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
     on, stints = panel.appearances, panel.stints
     time, terms = np.bincount(on.player, on.nineties), panel.home_and_red_cards()
     design = panel.players_design(-1).beside(Design.of_columns(panel.starts, *terms))
-    scale = np.append(
-        time**-0.5, np.ones(len(terms))
-    )  # evens out the columns, so that far fewer steps are needed
+    scale = np.append(time**-0.5, np.ones(len(terms)))  # evens out the columns, so that far fewer steps are needed
     weights = np.ones((len(panel.starts) - 1, 1))
-    ridge = Ridge(
-        design, stints.nineties, weights, np.zeros(len(terms)), sparse.diags_array(scale, format="csr")
-    )
+    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), sparse.diags_array(scale, format="csr"))
     made_up = np.random.default_rng(0).normal(size=(ridge.size, 1))
     targets = np.column_stack([stints.goals @ [1, -1] / stints.nineties, design.times(made_up)])
     ratings, recovered = (scale[:, None] * ridge.fit(targets, NO_PENALTY)[0])[: len(time)].T

@@ -18,22 +18,14 @@ class Design:
 
     @classmethod
     def of_spells(
-        cls,
-        starts: np.ndarray,
-        first: np.ndarray,
-        last: np.ndarray,
-        column: np.ndarray,
-        value: np.ndarray,
-        width: int,
+        cls, starts: np.ndarray, first: np.ndarray, last: np.ndarray, column: np.ndarray, value: np.ndarray, width: int
     ) -> "Design":
         """Each `value` is added to its `column` from stint `first` to stint `last`."""
         is_start = np.zeros(starts[-1] + 1, dtype=bool)
         is_start[starts] = True
         ends = ~is_start[last + 1]
         entries = (np.append(first, last[ends] + 1), np.append(column, column[ends]))
-        steps = sparse.csr_array(
-            (np.append(value, -value[ends]).astype(float), entries), shape=(starts[-1], width)
-        )
+        steps = sparse.csr_array((np.append(value, -value[ends]).astype(float), entries), shape=(starts[-1], width))
         steps.eliminate_zeros()
         return cls(steps, starts)
 

@@ -47,10 +47,7 @@ def learn_spreads(panel: Panel, targets: Targets, window: Window) -> ImpactSetti
             moves[name] = float(np.clip((score - firmness * strayed) / information, -LONGEST_STEP, LONGEST_STEP))
             fitted += freedom
         spreads = settings.spreads._replace(
-            **{
-                name: getattr(settings.spreads, name) * float(np.exp(move / 2))
-                for name, move in moves.items()
-            }
+            **{name: getattr(settings.spreads, name) * float(np.exp(move / 2)) for name, move in moves.items()}
         )
         residuals = layer.rates - ridge.predict(estimates)[:, 0]
         settings = settings._replace(spreads=spreads, noise=_noise(problem, residuals, fitted))
@@ -62,16 +59,13 @@ def learn_spreads(panel: Panel, targets: Targets, window: Window) -> ImpactSetti
 def _noise(problem: ImpactProblem, residuals: np.ndarray, fitted: float) -> tuple[float, float]:
     """Stints count by their length, as they do in a player's record."""
     nineties = problem.panel.stints.nineties[problem.window.stints]
-    has_shots = problem.has_shots[
-        problem.panel.stints.match[problem.window.stints] - problem.window.matches.start
-    ]
+    has_shots = problem.has_shots[problem.panel.stints.match[problem.window.stints] - problem.window.matches.start]
     # The fit takes most from the longest stints.
     kept = max(1 - fitted * np.average(nineties, weights=nineties) / nineties.sum(), 0.5)
     imagined = DEFAULT_NOISE_STINTS * nineties.mean()
     without, with_shots = (
         float(
-            (((nineties * residuals)[rows] ** 2).sum() / kept + imagined * default)
-            / (nineties[rows].sum() + imagined)
+            (((nineties * residuals)[rows] ** 2).sum() / kept + imagined * default) / (nineties[rows].sum() + imagined)
         )
         for rows, default in zip((~has_shots, has_shots), ImpactSettings().noise, strict=True)
     )

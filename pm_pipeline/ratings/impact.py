@@ -50,9 +50,7 @@ class ImpactProblem:
     def margin(self, half_lives: tuple[float, ...] = ()) -> Layer:
         design = self.panel.margin_design.of_matches(self.window.matches)
         data = self._data(-1, half_lives or (self.settings.half_life_days,))
-        return Layer(
-            self.panel, self.who, self.settings.spreads, self._priors[0], design, *data, MARGIN_PENALTIES
-        )
+        return Layer(self.panel, self.who, self.settings.spreads, self._priors[0], design, *data, MARGIN_PENALTIES)
 
     def scoring(self) -> Layer:
         design = self.panel.scoring_design.of_matches(self.window.matches)
@@ -63,9 +61,7 @@ class ImpactProblem:
     def _priors(self) -> tuple[Prior, Prior]:
         return priors(self.panel, self.targets, self.window, self.who)
 
-    def _data(
-        self, away_sign: int, half_lives: tuple[float, ...]
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _data(self, away_sign: int, half_lives: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         stints = self.window.stints
         goals, xg = (each[stints] @ [1, away_sign] for each in (self.panel.stints.goals, self.targets.xg))
         outcomes = np.where(np.isnan(xg), goals, XG_SHARE * xg + (1 - XG_SHARE) * goals)

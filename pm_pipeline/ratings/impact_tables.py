@@ -31,20 +31,11 @@ class Totals:
     @classmethod
     def of(cls, problem: ImpactProblem, count: int) -> "Totals":
         layer, who = problem.margin(), problem.who
-        parameters, draws, on, own = (
-            layer.fit()[0],
-            draw(layer.ridge, 1.0, count),
-            who.appearances,
-            layer.own_spreads,
-        )
+        parameters, draws, on, own = (layer.fit()[0], draw(layer.ridge, 1.0, count), who.appearances, layer.own_spreads)
         noise = centred(who, layer.ratings(draws.parameters) - layer.ratings(0 * parameters))
         precision = 1 + own**2 * who.per_player(on.nineties * layer.ridge.match_weights[on.match, 0])
         return cls(
-            layer,
-            parameters,
-            centred(who, layer.ratings(parameters))[:, 0],
-            noise,
-            draws.errors(noise, own, precision),
+            layer, parameters, centred(who, layer.ratings(parameters))[:, 0], noise, draws.errors(noise, own, precision)
         )
 
 
@@ -66,9 +57,7 @@ def impact_tables(problem: ImpactProblem) -> Frames:
     styles = scoring.ratings(scoring_parameters)
     mean_style = np.average(styles[:, 0], weights=who.per_player(who.appearances.nineties))
     style = styles[:, 0] - mean_style
-    from_league = (
-        who.own_shares @ (who.club_levels @ margin.league_levels(totals.parameters)) / panel.team_size
-    )
+    from_league = who.own_shares @ (who.club_levels @ margin.league_levels(totals.parameters)) / panel.team_size
     from_league, from_prior, from_own = centred(
         who, np.column_stack([from_league, margin.prior.means, margin.own_parts(totals.parameters)])
     ).T
@@ -82,10 +71,7 @@ def impact_tables(problem: ImpactProblem) -> Frames:
         from_club=totals.ratings - from_league - from_prior - from_own,
         from_prior=from_prior,
         from_own_minutes=from_own,
-        draws=(STEPS_PER_ERROR * totals.draws / totals.errors[:, None])
-        .round()
-        .clip(-127, 127)
-        .astype(np.int8),
+        draws=(STEPS_PER_ERROR * totals.draws / totals.errors[:, None]).round().clip(-127, 127).astype(np.int8),
     )
     newcomer = margin.club_levels(totals.parameters)[:, 0] / panel.team_size + margin.prior.of_newcomer
     newcomer -= group_means(who, margin.ratings(totals.parameters))[who.groups, 0]
@@ -97,16 +83,12 @@ def impact_tables(problem: ImpactProblem) -> Frames:
     residuals = margin.rates - ridge.predict(totals.parameters)[:, 0]
     imbalance = ridge.imbalance(margin.rates[:, None], totals.parameters, 1.0)
     return {
-        "convergence": CONVERGENCE.from_rows(
-            [{"model": "impact", "parameters": ridge.size, "imbalance": imbalance}]
-        ),
+        "convergence": CONVERGENCE.from_rows([{"model": "impact", "parameters": ridge.size, "imbalance": imbalance}]),
         "ratings": RATINGS.conform(players),
         "rating_draws": RATING_DRAWS.conform(players),
         "clubs": CLUBS.conform(clubs),
         "effects": _effects(problem, totals, scoring, scoring_parameters, mean_style),
-        "league_strengths": league_strengths(
-            "impact", panel, who, np.column_stack([totals.ratings, totals.draws])
-        ),
+        "league_strengths": league_strengths("impact", panel, who, np.column_stack([totals.ratings, totals.draws])),
         "pairs": pairs(panel, who, ridge.design.starts, ridge.weights[:, 0], residuals, ridge.stint_weights),
     }
 
@@ -119,8 +101,7 @@ def _effects(
         panel, problem.window, totals.parameters[margin.blocks["fixed"], 0], margin.ridge.stint_weights > 0
     )
     overall = {
-        "goals_per_match": scoring_parameters[scoring.blocks["fixed"], 0][0]
-        + 2 * panel.team_size * mean_style,
+        "goals_per_match": scoring_parameters[scoring.blocks["fixed"], 0][0] + 2 * panel.team_size * mean_style,
         **{f"{name}_spread": getattr(margin.spreads, name) for name in ("own", "club", "league")},
     }
     by_league = (

@@ -45,9 +45,7 @@ def running_sums(values: np.ndarray, starts: np.ndarray, direction: int) -> np.n
 
 
 @njit(inline="always")
-def _gather(
-    matrix: Rows, row: int, vector: np.ndarray, a: float, b: float, c: float, d: float
-) -> tuple[float, ...]:
+def _gather(matrix: Rows, row: int, vector: np.ndarray, a: float, b: float, c: float, d: float) -> tuple[float, ...]:
     for entry in range(matrix.pointers[row], matrix.pointers[row + 1]):
         value, at = matrix.values[entry], matrix.columns[entry]
         a, b = a + value * vector[at, 0], b + value * vector[at, 1]
@@ -79,14 +77,8 @@ def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None
         a = b = c = d = 0.0
         for stint in range(count - 1, -1, -1):
             weight = gram.stint_weights[first + stint]
-            a, b = (
-                a + weight * weights[match, 0] * sums[stint, 0],
-                b + weight * weights[match, 1] * sums[stint, 1],
-            )
-            c, d = (
-                c + weight * weights[match, 2] * sums[stint, 2],
-                d + weight * weights[match, 3] * sums[stint, 3],
-            )
+            a, b = (a + weight * weights[match, 0] * sums[stint, 0], b + weight * weights[match, 1] * sums[stint, 1])
+            c, d = (c + weight * weights[match, 2] * sums[stint, 2], d + weight * weights[match, 3] * sums[stint, 3])
             _scatter(steps, first + stint, product, a, b, c, d)
 
 
@@ -97,9 +89,7 @@ def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
         _through_stints(gram, vector, product)
         return
     for row in range(len(inner)):
-        inner[row, 0], inner[row, 1], inner[row, 2], inner[row, 3] = _gather(
-            basis, row, vector, 0.0, 0.0, 0.0, 0.0
-        )
+        inner[row, 0], inner[row, 1], inner[row, 2], inner[row, 3] = _gather(basis, row, vector, 0.0, 0.0, 0.0, 0.0)
     _through_stints(gram, inner, outer)
     product.fill(0.0)
     for row in range(len(outer)):
@@ -134,14 +124,8 @@ def eliminate(product: np.ndarray, gain: np.ndarray, direction: np.ndarray, pena
         a, b = penalty[0] * direction[row, 0], penalty[1] * direction[row, 1]
         c, d = penalty[2] * direction[row, 2], penalty[3] * direction[row, 3]
         for term in range(fixed):
-            a, b = (
-                a - gain[row, term, 0] * product[size + term, 0],
-                b - gain[row, term, 1] * product[size + term, 1],
-            )
-            c, d = (
-                c - gain[row, term, 2] * product[size + term, 2],
-                d - gain[row, term, 3] * product[size + term, 3],
-            )
+            a, b = (a - gain[row, term, 0] * product[size + term, 0], b - gain[row, term, 1] * product[size + term, 1])
+            c, d = (c - gain[row, term, 2] * product[size + term, 2], d - gain[row, term, 3] * product[size + term, 3])
         product[row, 0] += a
         product[row, 1] += b
         product[row, 2] += c

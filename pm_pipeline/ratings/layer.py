@@ -54,9 +54,7 @@ class Layer:
         panel, kinds = self.panel, len(self.spreads.competition)
         own_terms = (self.competitions + len(panel.competitions) * np.arange(kinds)[:, None]).ravel()
         fixed = kinds * len(panel.competitions) + np.arange(len(self.fixed_penalties))
-        design = self.whole_design.keeping(
-            np.r_[self.who.players, len(panel.player_ids) + np.r_[own_terms, fixed]]
-        )
+        design = self.whole_design.keeping(np.r_[self.who.players, len(panel.player_ids) + np.r_[own_terms, fixed]])
         others = np.r_[np.repeat(self.spreads.competition, len(self.competitions)), np.ones(len(fixed))]
         basis = sparse.block_diag([self._player_basis, sparse.diags_array(others)], format="csr")
         return Ridge(design, self.nineties, self.match_weights, self.fixed_penalties, basis)
@@ -89,12 +87,8 @@ class Layer:
     # Each of the following has a column for each column of `parameters`.
 
     def ratings(self, parameters: np.ndarray) -> np.ndarray:
-        promotion = (
-            self.who.own_shares @ self.who.promoted_share * self.prior.of_promoted_club / self.panel.team_size
-        )
-        return (self.prior.means + promotion)[:, None] + self._player_basis @ parameters[
-            : self.blocks["promoted"].stop
-        ]
+        promotion = self.who.own_shares @ self.who.promoted_share * self.prior.of_promoted_club / self.panel.team_size
+        return (self.prior.means + promotion)[:, None] + self._player_basis @ parameters[: self.blocks["promoted"].stop]
 
     def own_parts(self, parameters: np.ndarray) -> np.ndarray:
         return self.own_spreads[:, None] * parameters[self.blocks["own"]]
@@ -126,10 +120,7 @@ class Layer:
         new_club += panel.matches.is_promoted[on.match, on.side, None] * promotion
         shared = shares @ clubs + (1 - shares.sum(axis=1))[:, None] * new_club
         personal = self.ratings(parameters) - who.own_shares @ clubs / panel.team_size
-        ratings = (
-            np.where(players[:, None] >= 0, personal[players], self.prior.of_newcomer)
-            + shared / panel.team_size
-        )
+        ratings = np.where(players[:, None] >= 0, personal[players], self.prior.of_newcomer) + shared / panel.team_size
         sums = np.zeros((coming.matches.stop - coming.matches.start, 2, parameters.shape[1]))
         np.add.at(sums, (on.match - coming.matches.start, on.side), ratings)
         return sums
@@ -144,9 +135,7 @@ class Layer:
     @cached_property
     def _player_basis(self) -> sparse.csr_array:
         shared, clubs = self.who.own_shares @ self._club_basis / self.panel.team_size, len(self.who.clubs)
-        carried = (
-            sparse.diags_array(1 + REGULARS_CARRY * self.prior.standing, format="csr") @ shared[:, :clubs]
-        )
+        carried = sparse.diags_array(1 + REGULARS_CARRY * self.prior.standing, format="csr") @ shared[:, :clubs]
         return sparse.hstack(
             [sparse.diags_array(self.own_spreads, format="csr"), carried, shared[:, clubs:]], format="csr"
         )

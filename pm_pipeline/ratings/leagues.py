@@ -26,10 +26,7 @@ def league_strengths(
     groups = np.zeros(len(leagues), dtype=int)
     groups[league] = who.groups[matches.clubs[on.match, 0][rows]]
     names = panel.competitions.gather(leagues)
-    frames = (
-        _ranked(names.filter(groups == group), strengths[groups == group], group)
-        for group in np.unique(groups)
-    )
+    frames = (_ranked(names.filter(groups == group), strengths[groups == group], group) for group in np.unique(groups))
     return LEAGUE_STRENGTHS.concat(frame.with_columns(model=pl.lit(model)) for frame in frames)
 
 

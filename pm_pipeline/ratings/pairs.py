@@ -15,18 +15,11 @@ LEAST_SPREAD = 0.03  # goals per 90: even if the data shows no synergies, small 
 
 
 def pairs(
-    panel: Panel,
-    who: Hierarchy,
-    starts: np.ndarray,
-    precision: np.ndarray,
-    residuals: np.ndarray,
-    nineties: np.ndarray,
+    panel: Panel, who: Hierarchy, starts: np.ndarray, precision: np.ndarray, residuals: np.ndarray, nineties: np.ndarray
 ) -> pl.DataFrame:
     """Synergy is the residual with both, less that with each alone, plus that with neither, shrunk by its noise."""
     on = who.appearances
-    spells, spell = np.unique(
-        on.player * len(who.clubs) + who.matches.clubs[on.match, on.side], return_inverse=True
-    )
+    spells, spell = np.unique(on.player * len(who.clubs) + who.matches.clubs[on.match, on.side], return_inverse=True)
     player, club = np.divmod(spells, len(who.clubs))
     lengths = on.last - on.first + 1
     stint = ranges(on.first, lengths)
@@ -37,9 +30,7 @@ def pairs(
     shared = sparse.coo_array(is_on.T @ (is_on * np.repeat(90 * nineties, 2)[:, None]))
     minutes = np.bincount(on.player, 90 * on.nineties)
     overlap = shared.data / (minutes[player[shared.row]] + minutes[player[shared.col]] - shared.data)
-    is_kept = (shared.row != shared.col) & (
-        (shared.data >= FEWEST_MINUTES) | (overlap >= INSEPARABLE_OVERLAP)
-    )
+    is_kept = (shared.row != shared.col) & ((shared.data >= FEWEST_MINUTES) | (overlap >= INSEPARABLE_OVERLAP))
     a, b = shared.row[is_kept], shared.col[is_kept]
     if not len(a):
         return PAIRS.from_rows()
@@ -48,12 +39,7 @@ def pairs(
         """Sums with both on, the first alone, the second alone, and neither."""
         both, each = sparse.csr_array(is_on.T @ (is_on * by_side[:, None]))[a, b], is_on.T @ by_side
         return np.stack(
-            [
-                both,
-                each[a] - both,
-                each[b] - both,
-                np.bincount(side_club, by_side)[club[a]] - each[a] - each[b] + both,
-            ]
+            [both, each[a] - both, each[b] - both, np.bincount(side_club, by_side)[club[a]] - each[a] - each[b] + both]
         )
 
     weights = cells(np.repeat(precision, 2)).clip(1e-9)

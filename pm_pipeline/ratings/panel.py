@@ -93,27 +93,14 @@ class Panel:
         starts = np.searchsorted(stints.match, np.arange(corpus.matches.height + 1))
         born = player_ids.to_frame().join(corpus.people, on="player_id", how="left", maintain_order="left")
         birth_day = born["birth_date"].cast(pl.Int32).cast(pl.Float64).to_numpy()
-        matches, appearances = (
-            _matches(corpus, club_ids, competitions),
-            _appearances(corpus, player_ids, starts),
-        )
-        return cls(
-            corpus, player_ids, club_ids, competitions, birth_day, matches, stints, appearances, starts
-        )
+        matches, appearances = (_matches(corpus, club_ids, competitions), _appearances(corpus, player_ids, starts))
+        return cls(corpus, player_ids, club_ids, competitions, birth_day, matches, stints, appearances, starts)
 
     def targets(self, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
-        stints = self.corpus.stints.join(
-            stint_targets, on=["match_id", "stint"], how="left", maintain_order="left"
-        )
-        shots = self.corpus.placed_shots.filter(pl.col("shot_type") != "penalty").join(
-            shot_xg, on=["match_id", "shot"]
-        )
-        own, assisted = (
-            _per_appearance(self.corpus, shots, who, "xg") for who in ("player_id", "assist_player_id")
-        )
-        return Targets(
-            stints.select("home_xg", "away_xg").to_numpy(), stints["xp_change"].to_numpy(), own, assisted
-        )
+        stints = self.corpus.stints.join(stint_targets, on=["match_id", "stint"], how="left", maintain_order="left")
+        shots = self.corpus.placed_shots.filter(pl.col("shot_type") != "penalty").join(shot_xg, on=["match_id", "shot"])
+        own, assisted = (_per_appearance(self.corpus, shots, who, "xg") for who in ("player_id", "assist_player_id"))
+        return Targets(stints.select("home_xg", "away_xg").to_numpy(), stints["xp_change"].to_numpy(), own, assisted)
 
     def between(self, first: dt.date, until: dt.date) -> Window:
         start, stop = np.searchsorted(self.matches.day, [(first - EPOCH).days, (until - EPOCH).days]).tolist()
@@ -142,10 +129,7 @@ class Panel:
     def home_and_red_cards(self) -> list[np.ndarray]:
         """Each dismissal's term counts for the side that is short, so that red cards cancel."""
         men = self.stints.manpower
-        return [
-            self.matches.has_home[self.stints.match],
-            *(-np.sign(men) * (np.abs(men) >= k) for k in (1, 2, 3)),
-        ]
+        return [self.matches.has_home[self.stints.match], *(-np.sign(men) * (np.abs(men) >= k) for k in (1, 2, 3))]
 
     @cached_property
     def paper_design(self) -> Design:
@@ -157,9 +141,7 @@ class Panel:
         adapted = Design.of_spells(
             self.starts, on.first[rows], on.last[rows], leagues, 1 - 2 * on.side[rows], len(self.competitions)
         )
-        return self.players_design(-1).beside(
-            adapted, Design.of_columns(self.starts, *self.home_and_red_cards())
-        )
+        return self.players_design(-1).beside(adapted, Design.of_columns(self.starts, *self.home_and_red_cards()))
 
     @cached_property
     def margin_design(self) -> Design:
@@ -199,9 +181,7 @@ def _matches(corpus: Corpus, club_ids: pl.Series, competitions: pl.Series) -> Ma
     return Matches(
         matches["date"].cast(pl.Int64).to_numpy(),
         _numbers(matches["league"], competitions),
-        matches.select(pl.col("index").first().over("league", "season").cast(pl.Int64))
-        .to_series()
-        .to_numpy(),
+        matches.select(pl.col("index").first().over("league", "season").cast(pl.Int64)).to_series().to_numpy(),
         (matches["kind"] == "league").to_numpy(),
         (matches["kind"] == "international").to_numpy(),
         (~matches["is_neutral"]).cast(pl.Float64).to_numpy(),
@@ -215,17 +195,11 @@ def _is_promoted(corpus: Corpus) -> np.ndarray:
     """In a league's later season, a club that comes from no league that we follow."""
     sides, summer = corpus.sides().with_row_index(), pl.duration(days=SUMMER_DAYS)
     is_back = pl.col("date") - pl.col("date").shift().over("team_id") < summer
-    is_later_season = (
-        pl.col("date").min().over("league", "season") - pl.col("date").min().over("league") > summer
-    )
+    is_later_season = pl.col("date").min().over("league", "season") - pl.col("date").min().over("league") > summer
     in_leagues = (
-        sides.filter(pl.col("kind") == "league")
-        .sort("date", "index")
-        .with_columns(is_new=~is_back.fill_null(False))
+        sides.filter(pl.col("kind") == "league").sort("date", "index").with_columns(is_new=~is_back.fill_null(False))
     )
-    promoted = in_leagues.filter(
-        pl.col("is_new").first().over("team_id", "league", "season") & is_later_season
-    )
+    promoted = in_leagues.filter(pl.col("is_new").first().over("team_id", "league", "season") & is_later_season)
     return sides["index"].is_in(promoted["index"].implode()).to_numpy()
 
 

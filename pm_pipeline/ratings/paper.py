@@ -15,12 +15,7 @@ OUTCOMES: dict[str, Callable[[Panel, Targets, slice], np.ndarray]] = {
     "xgpm": lambda _, targets, stints: targets.xg[stints] @ [1, -1],
     "xppm": lambda _, targets, stints: targets.xp[stints],
 }
-FIXED_TERMS = {
-    "home_advantage": 0.0,
-    "red_card_1": 1.0,
-    "red_card_2": 10.0,
-    "red_card_3": 10.0,
-}  # with penalties
+FIXED_TERMS = {"home_advantage": 0.0, "red_card_1": 1.0, "red_card_2": 10.0, "red_card_3": 10.0}  # with penalties
 
 
 class Choice(NamedTuple):
@@ -40,9 +35,7 @@ class PaperProblem:
     columns: np.ndarray  # of `panel.paper_design`
 
     @classmethod
-    def of(
-        cls, panel: Panel, targets: Targets, window: Window, runs: Sequence[tuple[str, float]]
-    ) -> "PaperProblem":
+    def of(cls, panel: Panel, targets: Targets, window: Window, runs: Sequence[tuple[str, float]]) -> "PaperProblem":
         design = panel.paper_design.of_matches(window.matches)
         is_kept = design.is_used()
         is_kept[-len(FIXED_TERMS) :] = True
@@ -61,8 +54,4 @@ class PaperProblem:
 
 
 def models_with_data(panel: Panel, targets: Targets, window: Window) -> list[str]:
-    return [
-        model
-        for model, outcome in OUTCOMES.items()
-        if not np.isnan(outcome(panel, targets, window.stints)).all()
-    ]
+    return [model for model, outcome in OUTCOMES.items() if not np.isnan(outcome(panel, targets, window.stints)).all()]

@@ -36,10 +36,7 @@ def paper_ratings(
 def paper_tables(panel: Panel, targets: Targets, window: Window, choices: Mapping[str, Choice]) -> Frames:
     who, (models, problem, estimates) = Hierarchy.of(panel, window), _fit(panel, targets, window, choices)
     residuals = problem.rates - problem.ridge.predict(estimates)
-    count, leagues = (
-        len(who.players),
-        problem.columns[len(who.players) : -len(FIXED_TERMS)] - len(panel.player_ids),
-    )
+    count, leagues = (len(who.players), problem.columns[len(who.players) : -len(FIXED_TERMS)] - len(panel.player_ids))
     ratings, effects, strengths, checks = [], [], [], []
     for run, model in enumerate(models):
         weights, penalty = problem.ridge.match_weights[:, [run]], choices[model].penalty
@@ -60,18 +57,12 @@ def paper_tables(panel: Panel, targets: Targets, window: Window, choices: Mappin
         terms = np.zeros((len(panel.competitions), DRAWS + 1))
         terms[leagues] = sampled[count : -len(FIXED_TERMS)]
         covered = panel.competitions.gather(np.unique(who.matches.competition[weights[:, 0] > 0])).implode()
-        own_terms = pl.DataFrame(
-            {"league": panel.competitions.gather(leagues), "estimate": terms[leagues, 0]}
-        )
-        own_terms = own_terms.filter(pl.col("league").is_in(covered)).with_columns(
-            term="adapted:" + pl.col("league")
-        )
+        own_terms = pl.DataFrame({"league": panel.competitions.gather(leagues), "estimate": terms[leagues, 0]})
+        own_terms = own_terms.filter(pl.col("league").is_in(covered)).with_columns(term="adapted:" + pl.col("league"))
         fixed = fixed_effects(panel, window, estimates[-len(FIXED_TERMS) :, run], is_used)
         effects += [frame.with_columns(model=pl.lit(model)) for frame in (fixed, own_terms)]
         strengths.append(
-            league_strengths(model, panel, who, sampled[:count], terms).filter(
-                pl.col("league").is_in(covered)
-            )
+            league_strengths(model, panel, who, sampled[:count], terms).filter(pl.col("league").is_in(covered))
         )
     return {
         "ratings": RATINGS.concat(ratings),
@@ -85,9 +76,7 @@ def _fit(
     panel: Panel, targets: Targets, window: Window, choices: Mapping[str, Choice]
 ) -> tuple[list[str], PaperProblem, np.ndarray]:
     models = models_with_data(panel, targets, window)
-    problem = PaperProblem.of(
-        panel, targets, window, [(model, choices[model].half_life_days) for model in models]
-    )
+    problem = PaperProblem.of(panel, targets, window, [(model, choices[model].half_life_days) for model in models])
     return (
         models,
         problem,

@@ -25,16 +25,10 @@ PLAYERS = Table(
 
 def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
     """`known` is the part of `corpus` before the rating date. A later match places only those new in it."""
-    sides = corpus.sides().with_columns(
-        is_known=pl.col("match_id").is_in(known.matches["match_id"].implode())
-    )
-    sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index(
-        "order"
-    )
+    sides = corpus.sides().with_columns(is_known=pl.col("match_id").is_in(known.matches["match_id"].implode()))
+    sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index("order")
     leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
-    played = corpus.appearances.join(
-        sides.select("match_id", "side", "order", "date"), on=["match_id", "side"]
-    )
+    played = corpus.appearances.join(sides.select("match_id", "side", "order", "date"), on=["match_id", "side"])
     positions = (
         played.drop_nulls("position")
         .group_by("player_id", "position")

@@ -16,9 +16,7 @@ class Draws(NamedTuple):
     parameters: np.ndarray
     right_sides: np.ndarray
 
-    def errors(
-        self, ratings: np.ndarray, own_factor: np.ndarray | float, own_precision: np.ndarray
-    ) -> np.ndarray:
+    def errors(self, ratings: np.ndarray, own_factor: np.ndarray | float, own_precision: np.ndarray) -> np.ndarray:
         """Standard errors from draws of `ratings`, each of which holds `own_factor` times its own parameter.
 
         Given all the others, that parameter's variance is known exactly, and it is most of the whole.
@@ -33,13 +31,9 @@ def draw(ridge: Ridge, penalty: float, count: int) -> Draws:
     prior = np.sqrt(np.append(np.full(ridge.size - len(fixed), penalty), fixed))[:, None]
     right_sides = np.hstack(
         [
-            ridge.project(
-                np.sqrt(ridge.weights) * rng.standard_normal((len(ridge.weights), size), dtype=np.float32)
-            )
+            ridge.project(np.sqrt(ridge.weights) * rng.standard_normal((len(ridge.weights), size), dtype=np.float32))
             + prior * rng.standard_normal((ridge.size, size))
             for size in np.diff([*range(0, count, BATCH), count])
         ]
     )
-    return Draws(
-        ridge.solve(right_sides, np.array([[penalty]]), TOLERANCE / np.sqrt(penalty))[0], right_sides
-    )
+    return Draws(ridge.solve(right_sides, np.array([[penalty]]), TOLERANCE / np.sqrt(penalty))[0], right_sides)

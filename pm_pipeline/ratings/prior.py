@@ -12,11 +12,7 @@ from pm_pipeline.ratings.hierarchy import Hierarchy, largest
 from pm_pipeline.ratings.panel import UNKNOWN_POSITION, Panel, Targets, Window
 
 SHARE_OF_MINUTES = 0.11
-SHARE_OF_XG, SHARE_OF_CHANCES_MADE, SHARE_OF_GOALS = (
-    0.45,
-    0.8,
-    0.7,
-)  # goals count only where there are no shots
+SHARE_OF_XG, SHARE_OF_CHANCES_MADE, SHARE_OF_GOALS = (0.45, 0.8, 0.7)  # goals count only where there are no shots
 PROMOTED_CLUB = -0.3  # for the whole team, against its new league
 AGE_CURVE, PEAK_AGE, AGE_UNIT = -0.01, 27, 5
 # A thin record is blended with an ordinary one: this many matches, or this much of the team's output.
@@ -58,38 +54,27 @@ def priors(panel: Panel, targets: Targets, window: Window, who: Hierarchy) -> tu
     lacks_shots, team_xg = np.isnan(targets.xg[window.stints][on.first, 0]), team_while_on(targets.xg)
     attacking = (
         SHARE_OF_XG * over_position(targets.own_xg[panel.appearances_in(window)], team_xg, ORDINARY_XG)
-        + SHARE_OF_CHANCES_MADE
-        * over_position(targets.assisted_xg[panel.appearances_in(window)], team_xg, ORDINARY_XG)
+        + SHARE_OF_CHANCES_MADE * over_position(targets.assisted_xg[panel.appearances_in(window)], team_xg, ORDINARY_XG)
         + SHARE_OF_GOALS
-        * over_position(
-            on.goals * lacks_shots, team_while_on(panel.stints.goals) * lacks_shots, ORDINARY_GOALS
-        )
+        * over_position(on.goals * lacks_shots, team_while_on(panel.stints.goals) * lacks_shots, ORDINARY_GOALS)
     )
     share = (time + ORDINARY_MATCHES * ORDINARY_SHARE) / (_time_available(who) + ORDINARY_MATCHES)
     usual_share = np.bincount(position, time * share) / np.bincount(position, time).clip(1e-9)
-    off_peak = (
-        ((window.day - panel.birth_day[who.players]) / 365.25).clip(15, 42) - PEAK_AGE
-    ) ** 2 / AGE_UNIT**2
+    off_peak = (((window.day - panel.birth_day[who.players]) / 365.25).clip(15, 42) - PEAK_AGE) ** 2 / AGE_UNIT**2
     is_aged = ~np.isnan(off_peak)
-    ageing = np.nan_to_num(
-        off_peak - (np.average(off_peak[is_aged], weights=time[is_aged]) if is_aged.any() else 0)
-    )
+    ageing = np.nan_to_num(off_peak - (np.average(off_peak[is_aged], weights=time[is_aged]) if is_aged.any() else 0))
     standing = share - usual_share[position]
     total = SHARE_OF_MINUTES * standing + AGE_CURVE * ageing + attacking
     newcomer = SHARE_OF_MINUTES * (ORDINARY_SHARE - np.average(share, weights=time))
     standing = within_club(standing)
-    return Prior(within_club(total), standing, float(newcomer), PROMOTED_CLUB), Prior(
-        within_club(attacking), standing
-    )
+    return Prior(within_club(total), standing, float(newcomer), PROMOTED_CLUB), Prior(within_club(attacking), standing)
 
 
 def usual_positions(who: Hierarchy) -> np.ndarray:
     on, count = who.appearances, UNKNOWN_POSITION + 1
     time = on.nineties * np.where(on.position == UNKNOWN_POSITION, 1e-6, 1)
     return (
-        np.bincount(on.player * count + on.position, time, len(who.players) * count)
-        .reshape(-1, count)
-        .argmax(axis=1)
+        np.bincount(on.player * count + on.position, time, len(who.players) * count).reshape(-1, count).argmax(axis=1)
     )
 
 
@@ -102,11 +87,6 @@ def _time_available(who: Hierarchy) -> np.ndarray:
     after[order] = length[order].cumsum()
     spells, spell = np.unique(on.player * len(who.clubs) + clubs[side], return_inverse=True)
     player, club = np.divmod(spells, len(who.clubs))
-    last, first = (
-        largest(spell, after[side]),
-        after.max() - largest(spell, after.max() - (after - length)[side]),
-    )
-    since = (largest(clubs, after)[club] - last).clip(max=MATCHES_UNTIL_GONE) * (
-        who.latest_club[player] == club
-    )
+    last, first = (largest(spell, after[side]), after.max() - largest(spell, after.max() - (after - length)[side]))
+    since = (largest(clubs, after)[club] - last).clip(max=MATCHES_UNTIL_GONE) * (who.latest_club[player] == club)
     return np.bincount(player, last - first + since)

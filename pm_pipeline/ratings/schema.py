@@ -30,10 +30,7 @@ RATINGS = Table(
         "from_league": (FLOAT, "impact only: the part of the rating that is his leagues' level"),
         "from_club": (FLOAT, "impact only: his share of how far his clubs stand above their leagues"),
         "from_prior": (FLOAT, "impact only: from his share of minutes, shots and chances made, and his age"),
-        "from_own_minutes": (
-            FLOAT,
-            "impact only: from how his team did with him, beyond the other three parts",
-        ),
+        "from_own_minutes": (FLOAT, "impact only: from how his team did with him, beyond the other three parts"),
         "comparison_group": GROUP,
     },
 )
@@ -49,10 +46,7 @@ CONVERGENCE = Table(
 RATING_DRAWS = Table(
     "rating_draws",
     "One row per player: posterior draws of his impact, for comparing him with others",
-    {
-        "player_id": PLAYER_ID,
-        "draws": (pl.List(pl.Int8), "Around the rating, in 25ths of its standard error"),
-    },
+    {"player_id": PLAYER_ID, "draws": (pl.List(pl.Int8), "Around the rating, in 25ths of its standard error")},
 )
 EFFECTS = Table(
     "effects",
@@ -70,10 +64,7 @@ LEAGUE_STRENGTHS = Table(
     {
         "model": MODEL,
         "league": LEAGUE,
-        "strength": (
-            FLOAT,
-            "Its average player against the average league of its group; NULL if it is alone",
-        ),
+        "strength": (FLOAT, "Its average player against the average league of its group; NULL if it is alone"),
         "std_error": STD_ERROR,
         "scaled": (FLOAT, "From 0 for the weakest league of its group to 1 for the strongest"),
         "best_rank": (INT, "With worst_rank, the 95% range of its place in its group"),
@@ -118,6 +109,7 @@ RATING_HISTORY = Table(
         "rating": RATING,
         "std_error": (FLOAT, "impact only: the posterior standard deviation"),
         "minutes": MINUTES,
+        "team_id": TEAM_ID,
         "team": (TEXT, "His club at that date"),
         "league": (TEXT, "That club's league"),
         "comparison_group": GROUP,

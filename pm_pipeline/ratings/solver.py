@@ -33,9 +33,7 @@ class Ridge:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return self.stint_weights[:, None] * np.repeat(
-            self.match_weights, np.diff(self.design.starts), axis=0
-        )
+        return self.stint_weights[:, None] * np.repeat(self.match_weights, np.diff(self.design.starts), axis=0)
 
     @property
     def size(self) -> int:
@@ -60,9 +58,7 @@ class Ridge:
 
         def solve_lanes(first: int) -> np.ndarray:
             lanes = np.arange(first, first + LANES).clip(max=count - 1)
-            return self._solve_lanes(
-                lanes, np.ascontiguousarray(right_sides[:, lanes]), penalties[:, lanes], tolerance
-            )
+            return self._solve_lanes(lanes, np.ascontiguousarray(right_sides[:, lanes]), penalties[:, lanes], tolerance)
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
@@ -72,9 +68,7 @@ class Ridge:
         pull = self.project(self.weights * (targets - self.predict(parameters)))
         return float(np.abs(pull - penalties[:, None] * parameters).max())
 
-    def _solve_lanes(
-        self, lanes: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float
-    ) -> np.ndarray:
+    def _solve_lanes(self, lanes: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float) -> np.ndarray:
         is_shared = self.match_weights.shape[1] == 1
         gram = self._gram(lanes * (not is_shared))
         inverse, gain = self._shared_elimination if is_shared else self._elimination(gram)
@@ -94,10 +88,7 @@ class Ridge:
     def _rows(self) -> list[Rows]:
         """Unsigned, which spares the compiled code a check on every index."""
         matrices = (self.design.steps, sparse.csr_array((0, 0)) if self.basis is None else self.basis)
-        return [
-            Rows(each.indptr.astype(np.uint32), each.indices.astype(np.uint32), each.data)
-            for each in matrices
-        ]
+        return [Rows(each.indptr.astype(np.uint32), each.indices.astype(np.uint32), each.data) for each in matrices]
 
     @cached_property
     def _shared_elimination(self) -> tuple[np.ndarray, np.ndarray]:
@@ -125,12 +116,7 @@ def _conjugate_gradients(
     residual[size:] = 0
     direction, product = residual.copy(), np.empty_like(residual)
     solutions, directions = np.zeros((len(penalties), size, LANES)), np.stack([residual] * len(penalties))
-    scale, last_scale, last_step, last_turn = (
-        np.ones(penalties.shape),
-        np.ones(penalties.shape),
-        ones,
-        0 * ones,
-    )
+    scale, last_scale, last_step, last_turn = (np.ones(penalties.shape), np.ones(penalties.shape), ones, 0 * ones)
     norm = kernels.dot(residual, residual, size)
     # The matrix is at least λ in every direction, so the error is at most the residual over λ.
     goal = np.maximum(tolerance * penalties, ROUNDING * np.sqrt(norm))
@@ -143,15 +129,13 @@ def _conjugate_gradients(
             return solutions
         kernels.multiply(gram, direction, product)
         kernels.eliminate(product, gain, direction, smallest)
-        is_running = is_open.any(axis=0)
+        is_running = is_open.sum(axis=0) > 0
         step = _ratio(norm, kernels.dot(direction, product, size), is_running)
         kernels.combine(residual, ones, product, -step, size)
         last_norm, norm = norm, kernels.dot(residual, residual, size)
         turn = _ratio(norm, last_norm, is_running)
         kernels.combine(direction, turn, residual, ones, size)
-        damping = step * last_turn * (last_scale - scale) + last_scale * last_step * (
-            1 + (penalties - smallest) * step
-        )
+        damping = step * last_turn * (last_scale - scale) + last_scale * last_step * (1 + (penalties - smallest) * step)
         shrink = _ratio(last_scale * last_step, damping, is_open)
         last_scale, scale, last_step, last_turn = scale, scale * shrink, step, turn
         steps, turns = step * shrink, turn * shrink**2

@@ -31,9 +31,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     fit, models = warehouse.fit, warehouse.fit["models"] or []
     rated = players.top(warehouse, min_minutes=0) if models else pl.DataFrame(schema={"player_id": pl.String})
     rated = rated.join(
-        warehouse.table("players").select("player_id", "team_id", "search_name"),
-        on="player_id",
-        maintain_order="left",
+        warehouse.table("players").select("player_id", "search_name"), on="player_id", maintain_order="left"
     )
     clubs = warehouse.table("clubs").select("team_id", "team", "league")
     matches = warehouse.query("recent_matches", days=json.loads(fit["settings"])["window_days"])
@@ -46,15 +44,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     }
     about = {
         name: fit[name]
-        for name in (
-            "rating_date",
-            "is_simulated",
-            "has_ages",
-            "groups",
-            "usual_minutes",
-            "published_at",
-            "release",
-        )
+        for name in ("rating_date", "is_simulated", "has_ages", "groups", "usual_minutes", "published_at", "release")
     }
     yield "core", _by_column(core) | {"fit": about | {"models": models, "per_file": PER_FILE}}
     trust = {name: warehouse.table(name) for name in TRUST_TABLES}
@@ -71,9 +61,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     )
     parts = ("chances", "events", "shots", "stints")
     yield from _small_files(
-        "matches",
-        match_ids,
-        {part: warehouse.query(f"match_{part}", matches=match_ids.to_list()) for part in parts},
+        "matches", match_ids, {part: warehouse.query(f"match_{part}", matches=match_ids.to_list()) for part in parts}
     )
 
 
@@ -83,9 +71,7 @@ def _about_players(warehouse: Warehouse, ids: list[str]) -> Frames:
         "ratings": ratings.select("player_id", "model", "rating", "std_error", "^from_.*$"),
         "history": warehouse.query("history_of", players=ids).drop("league"),
         "on_off": warehouse.query("on_off_of", players=ids),
-        "inseparable": warehouse.table("pairs")
-        .filter("is_inseparable")
-        .select("player_id", "partner_id", "overlap"),
+        "inseparable": warehouse.table("pairs").filter("is_inseparable").select("player_id", "partner_id", "overlap"),
         "draws": warehouse.table("rating_draws"),
     }
 
@@ -107,5 +93,5 @@ def _small_files(kind: str, ids: pl.Series, frames: Frames) -> Iterator[DataFile
 
 
 def _by_column(frames: Frames) -> dict[str, Any]:
-    rounded = pl.selectors.float().as_expr().round(4)
+    rounded = pl.selectors.float().as_expr().round(5)
     return {name: frame.with_columns(rounded).to_dict(as_series=False) for name, frame in frames.items()}

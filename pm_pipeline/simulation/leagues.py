@@ -65,9 +65,7 @@ class Squads:
     def _sign_newcomers(self, is_vacant: np.ndarray, season: int) -> None:
         clubs, slots = np.nonzero(is_vacant)
         count, spread = len(clubs), self.plan.player_spread
-        talent = (
-            self.rng.standard_t(3, count) / 3**0.5 if self.plan.is_unruly else self.rng.normal(size=count)
-        )
+        talent = self.rng.standard_t(3, count) / 3**0.5 if self.plan.is_unruly else self.rng.normal(size=count)
         self.members[clubs, slots] = len(self.total) + np.arange(count)
         self.total = np.append(self.total, self.club_levels[clubs] / 11 + spread * talent)
         self.style = np.append(self.style, self.rng.normal(0, spread / 2, count))  # offence minus defence
@@ -82,9 +80,7 @@ class Squads:
             turned = np.append(0, np.roll(order[1:], week))
             pairs = np.column_stack([turned[: size // 2], turned[::-1][: size // 2]])
             is_swapped = (week % (size - 1)) % 2 != week // (size - 1)
-            in_leagues = (
-                pairs[:, :: -1 if is_swapped else 1] + size * np.arange(self.plan.leagues)[:, None, None]
-            )
+            in_leagues = pairs[:, :: -1 if is_swapped else 1] + size * np.arange(self.plan.leagues)[:, None, None]
             rounds.append((7 * (week * 40 // (2 * size - 2)), in_leagues.reshape(-1, 2), False))
         for cup_round in range(self.plan.cup_rounds if self.plan.leagues > 1 else 0):
             drawn = self.rng.permutation(len(self.members))[: len(self.members) // 4 * 2].reshape(-1, 2)

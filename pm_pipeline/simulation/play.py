@@ -49,9 +49,7 @@ def pick_teams(squads: Squads, clubs: np.ndarray, rng: np.random.Generator) -> C
     return Changes(eleven, entrants, minutes)
 
 
-def take_shots(
-    squads: Squads, clubs: np.ndarray, teams: Changes, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
+def take_shots(squads: Squads, clubs: np.ndarray, teams: Changes, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Shots arrive minute by minute, at the rate that gives each side its expected goals."""
     plan, lead, taken = squads.plan, np.zeros(clubs.shape), []
     mean_xg = _draw_shots(200_000, np.random.default_rng(0))["xg"].mean()
@@ -69,9 +67,7 @@ def take_shots(
         shooters = on_pitch[match, side, rng.choice(11, len(match), p=SHOOTING)]
         np.add.at(lead, (match, side), shots["goal"])
         np.subtract.at(lead, (match, 1 - side), shots["goal"])
-        taken.append(
-            shots | {"match": match, "side": side, "player": shooters, "minute": np.full(len(match), minute)}
-        )
+        taken.append(shots | {"match": match, "side": side, "player": shooters, "minute": np.full(len(match), minute)})
     return {name: np.concatenate([shots[name] for shots in taken]) for name in taken[0]}
 
 

@@ -55,9 +55,7 @@ def _matches(
     goals = np.zeros(clubs.shape, dtype=int)
     np.add.at(goals, (shots["match"].to_numpy(), shots["side"].to_numpy()), shots["goal"].to_numpy())
     year = FIRST_DAY.year + season
-    names = [
-        [f"Simulated Club {c // plan.clubs + 1}-{c % plan.clubs + 1:02d}" for c in side] for side in clubs.T
-    ]
+    names = [[f"Simulated Club {c // plan.clubs + 1}-{c % plan.clubs + 1:02d}" for c in side] for side in clubs.T]
     leagues = [f"Simulated League {club // plan.clubs + 1}" for club in clubs[:, 0]]
     return pl.DataFrame(
         {
@@ -77,7 +75,7 @@ def _matches(
 
 def _lineups_and_events(teams: Changes, shots: pl.DataFrame, squads: Squads) -> Frames:
     match, side, _ = np.indices(teams.starters.shape)
-    columns = {
+    columns: dict[str, np.ndarray] = {
         "match": match,
         "side": side,
         "player": teams.starters,
@@ -106,9 +104,7 @@ def _with_ids(frame: pl.DataFrame, matches_before: int) -> pl.DataFrame:
     ids = [("M" + (pl.col("match") + matches_before + 1).cast(pl.String).str.zfill(6)).alias("match_id")]
     ids += [_player_id(name).alias(f"{name}_id") for name in ("player", "player_in") if name in frame]
     others = [
-        SIDE if name == "side" else name
-        for name in frame.columns
-        if name not in ("match", "player", "player_in")
+        SIDE if name == "side" else name for name in frame.columns if name not in ("match", "player", "player_in")
     ]
     return frame.sort("match", maintain_order=True).select(*ids, *others)
 

@@ -23,6 +23,8 @@ from pm_pipeline.version import code_version
 
 T = TypeVar("T")
 
+STUDY = "xg_study"
+
 progress = logging.getLogger("plusminus").info
 
 
@@ -39,9 +41,7 @@ class Step:
     settings: Sequence[str] = ()
     is_partitioned: bool = False
     reads: Callable[..., object] | None = None  # whatever else it depends on; called like `compute`
-    version: Callable[[Frames], str] | None = (
-        None  # for a step whose result often stays the same when its key moves
-    )
+    version: Callable[[Frames], str] | None = None  # for a step whose result often stays the same when its key moves
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Run:
     home: Home
     settings: Settings
     catalogue: Catalogue
-    inputs: str
+    given: str  # a digest of the code, data and settings as they were at the start
     files: dict[tuple[Step, str | None], Path] = field(default_factory=dict)
     computed: set[tuple[Step, str | None]] = field(default_factory=set)
     views: dict[object, Any] = field(default_factory=dict)
@@ -67,15 +67,17 @@ class Run:
     def shelf(self) -> Shelf:
         return Shelf(self.home.store)
 
+    @property
+    def inputs(self) -> str:
+        """What the published files are made from: what was given, and the last study, which this run may make."""
+        study = self.shelf.latest(STUDY)
+        return digest(self.given, study and study.name)
+
     def key(self, step: Step, partition: str | None = None) -> str:
         versions = [path.suffixes[0] for need in step.needs for path in self.paths(need, partition)]
         other = step.reads(*self._arguments(partition)) if step.reads else None
         return digest(
-            code_version(),
-            partition,
-            versions,
-            [getattr(self.settings, name) for name in step.settings],
-            other,
+            code_version(), partition, versions, [getattr(self.settings, name) for name in step.settings], other
         )
 
     def is_stored(self, step: Step, partition: str | None = None) -> bool:
@@ -89,9 +91,7 @@ class Run:
             if path is None:
                 progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
                 frames = step.compute(*self._arguments(partition))
-                path = self.shelf.path(
-                    step.name, partition, key, step.version(frames) if step.version else key
-                )
+                path = self.shelf.path(step.name, partition, key, step.version(frames) if step.version else key)
                 write_tables(path, step.tables, frames)
                 self.computed.add((step, partition))
             self.files[step, partition] = path

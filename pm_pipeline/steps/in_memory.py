@@ -33,8 +33,7 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
     known = corpus.before(settings.rating_date or dt.date.max)
     if not (date := rating_day(known, settings)):
         reasons = "".join(
-            f" {match}: {why}."
-            for match, why in linked["rejected_matches"].select("match_id", "reason").head(3).rows()
+            f" {match}: {why}." for match, why in linked["rejected_matches"].select("match_id", "reason").head(3).rows()
         )
         raise PlusMinusError(
             f"Nothing could be rated: no sound match lies in the window before the rating date.{reasons}"

@@ -39,7 +39,7 @@ def ensure_warehouse(run: Run) -> bool:
     studied["xg_scores"] = pl.concat([studied["xg_scores"], unstudied])
     publish(run.home.warehouse, corpus(run).frames() | studied | _provenance(run), stored)
     sign(run.home, run.home.warehouse, run.inputs, run.settings)
-    run.shelf.keep_only([*run.files.values(), *study])
+    run.shelf.keep_only({*run.files.values(), *study})
     return True
 
 
@@ -90,6 +90,8 @@ def _notes(run: Run) -> Iterator[str]:
         yield "No match has shots, so there is no xG or xgpm, and impact rests on goals alone."
     elif untrained := [each for each in xg_model(run).untrained if each in shot_types]:
         yield f"Too few shots to fit an xG model for {', '.join(untrained)}: the default formula is in use."
+    if run.shelf.latest(XG_STUDY.name) and not run.is_stored(XG_STUDY):
+        yield "The xG study was made before the data last changed: `plusminus study` renews it."
     if hazards(run).matches < PRIOR_MATCHES:
         yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."
 
@@ -108,12 +110,7 @@ def _league_seasons(run: Run) -> pl.DataFrame:
     counts = {name: dict(rows.group_by(PARTITION).len().iter_rows()) for name, rows in counted.items()}
     last_dates = dict(sound.group_by(PARTITION).agg(pl.col("date").max()).iter_rows())
     return LEAGUE_SEASONS.from_rows(
-        {
-            "partition": key,
-            "state": state,
-            "last_date": last_dates.get(key),
-            "inputs": catalogue.fingerprint(key),
-        }
+        {"partition": key, "state": state, "last_date": last_dates.get(key), "inputs": catalogue.fingerprint(key)}
         | {name: count.get(key, 0) for name, count in counts.items()}
         for key, state in catalogue.states.items()
     )

@@ -57,9 +57,7 @@ def past(run: Run) -> Past:
 def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
     """The day before which settings are chosen, and a digest of all that they are chosen on."""
     cutoff = training_cutoff(known(run).matches["date"])
-    return cutoff, past(run).key(
-        cutoff, cutoff, [run.ensure(step).suffixes[0] for step in (XG_MODEL, INPLAY_MODEL)]
-    )
+    return cutoff, past(run).key(cutoff, cutoff, [run.ensure(step).suffixes[0] for step in (XG_MODEL, INPLAY_MODEL)])
 
 
 def _tuning_grid(run: Run, _: dt.date) -> Frames:
@@ -73,7 +71,7 @@ def _ratings(run: Run, date: dt.date) -> Frames:
 
 
 def _rating_history(run: Run, date: dt.date) -> Frames:
-    places = run.read(PLAYER_LIST)["players"].select("player_id", "team", "league")
+    places = run.read(PLAYER_LIST)["players"].select("player_id", "team_id", "team", "league")
     today = run.read(RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
     today = today.with_columns(pl.when(pl.col("model") == "impact").then("std_error"), rating_date=date)
     return {"rating_history": schema.RATING_HISTORY.concat([monthly_ratings(past(run), date), today])}
@@ -85,13 +83,7 @@ def _by_league_season(table: Table, fit: Callable[[Corpus], pl.DataFrame], run: 
         slot = f"{table.name} {league} {season}"
         return run.shelf.recall(slot, known(run).fingerprint(is_it), lambda: fit(known(run).where(is_it)))
 
-    seasons = (
-        known(run)
-        .matches.filter(pl.col("kind") == "league")
-        .select("league", "season")
-        .unique()
-        .sort(pl.all())
-    )
+    seasons = known(run).matches.filter(pl.col("kind") == "league").select("league", "season").unique().sort(pl.all())
     return {table.name: without_unknown_players(table.concat(one(*season) for season in seasons.iter_rows()))}
 
 
@@ -107,7 +99,7 @@ TUNING_GRID = Step(
 RATINGS = Step(
     "ratings",
     "ratings",
-    "One row per model and player: impact, pm, xgpm and xppm with errors, and the leagues, clubs and pairs behind them.",
+    "One row per model and player: impact, pm, xgpm and xppm with errors. Also leagues, clubs and pairs.",
     if_rated(_ratings),
     RATING_TABLES,
     needs=[TUNING_GRID],
@@ -132,9 +124,7 @@ PLAYERS_OF_THE_YEAR = Step(
     "players_of_the_year",
     "ratings",
     "One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1.",
-    if_rated(
-        lambda run, _: {"players_of_the_year": players_of_the_year(known(run), **run.read(RATING_HISTORY))}
-    ),
+    if_rated(lambda run, _: {"players_of_the_year": players_of_the_year(known(run), **run.read(RATING_HISTORY))}),
     [schema.PLAYERS_OF_THE_YEAR],
     needs=[RATING_HISTORY],
 )

@@ -10,11 +10,10 @@ from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.probabilities import inplay_table
 from pm_pipeline.inplay.targets import stint_targets, win_probabilities
 from pm_pipeline.linking.link import same_as
-from pm_pipeline.steps.engine import Run, Step, progress, view
+from pm_pipeline.steps.engine import STUDY, Run, Step, progress, view
 from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, STINTS, keeper_ratings, known, linked
 from pm_pipeline.steps.models import MODEL, fit_once, model_in, model_version
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.store.receipts import STUDY
 from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg import schema as xg
 from pm_pipeline.xg.features import shot_facts
@@ -55,9 +54,7 @@ def _inplay_model(run: Run) -> Frames:
     def fit() -> Hazards:
         fitted = fit_hazards(known(run).where(is_training))
         factors = fitted.league_factors  # a league-season knows its league by its own feed's name
-        return replace(
-            fitted, league_factors=factors | {a: factors[b] for a, b in aliases.items() if b in factors}
-        )
+        return replace(fitted, league_factors=factors | {a: factors[b] for a, b in aliases.items() if b in factors})
 
     model = fit_once(run, "inplay", digest(known(run).fingerprint(is_training), aliases), fit)
     return model | {"inplay": inplay_table(model_in(model), linked(run)["matches"])}
@@ -81,10 +78,7 @@ def _xg_calibration(run: Run) -> Frames:
     shots = known(run).placed_shots.select("match_id", "shot", "shot_type", "is_goal")
     shots = shots.join(all_shot_xg(run), on=["match_id", "shot"], maintain_order="left")
     shots = shots.join(known(run).matches.select("match_id", "date"), on="match_id", maintain_order="left")
-    return {
-        "xg_calibration": calibration(shots),
-        "xg_scores": scores_in_use(shots, xg_model(run), run.settings.xg),
-    }
+    return {"xg_calibration": calibration(shots), "xg_scores": scores_in_use(shots, xg_model(run), run.settings.xg)}
 
 
 XG_MODEL = Step(

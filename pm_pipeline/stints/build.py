@@ -9,7 +9,7 @@ from pm_pipeline.stints.checks import first_faults
 from pm_pipeline.stints.clock import JUST_AFTER_KICK_OFF, period_spans, with_times
 from pm_pipeline.stints.schema import DISMISSALS, STINT_TABLES
 from pm_pipeline.stints.shots import describe_shots
-from pm_pipeline.stints.sweep import Change, UnsoundMatchError, sweep_match
+from pm_pipeline.stints.sweep import KINDS_OF_CHANGE, Change, UnsoundMatchError, sweep_match
 from pm_pipeline.table import FLOAT, INT, TEXT, Frames
 
 
@@ -21,7 +21,7 @@ def build_stints(feed: Feed) -> Frames:
     starters = feed.lineups.filter("is_starter").unique(["match_id", "side", "player_id"])
     goals = _goals(feed.events, spans)
     faults = first_faults(played, spans, starters, goals)
-    changes = with_times(feed.events.filter(pl.col("type").is_in(["off", "on", "red_card"])), spans)
+    changes = with_times(feed.events.filter(pl.col("type").is_in(KINDS_OF_CHANGE)), spans)
     ends = (
         with_times(spans.select("match_id", "period", second="seconds"), spans)
         .group_by("match_id")
@@ -126,9 +126,7 @@ def _appearances(spells: pl.DataFrame, stints: pl.DataFrame, feed: Feed) -> pl.D
         spells.join(starts, on=["match_id", "first_stint"])
         .join(stops, on=["match_id", "last_stint"])
         .join(positions, on=["match_id", "player_id"], how="left")
-        .join(
-            feed.people.select("player_id", usual="position").unique("player_id"), on="player_id", how="left"
-        )
+        .join(feed.people.select("player_id", usual="position").unique("player_id"), on="player_id", how="left")
         .with_columns(minutes=pl.col("stop") - pl.col("start"), position=pl.coalesce("position", "usual"))
         .sort("match_id", "first_stint", "side", "player_id")
     )

@@ -15,9 +15,7 @@ def first_faults(
         *((pl.col("side") == side).sum().alias(f"{side}_starters") for side in SIDES),
         on_both_sides=pl.col("player_id").filter(pl.col("player_id").is_duplicated()).min(),
     )
-    scored = goals.group_by("match_id").agg(
-        (pl.col("side") == side).sum().alias(f"{side}_scored") for side in SIDES
-    )
+    scored = goals.group_by("match_id").agg((pl.col("side") == side).sum().alias(f"{side}_scored") for side in SIDES)
     halves = spans.group_by("match_id").agg(halves=(pl.col("period") <= 2).sum())
     facts = matches
     for frame in (eleven, scored, halves):
@@ -34,9 +32,7 @@ def first_faults(
         ),
         pl.format("{} starts for both sides", "on_both_sides"),
         pl.when(pl.col("halves") != 2).then(pl.lit("the feed does not cover both halves")),
-        pl.when(
-            pl.any_horizontal(pl.col(f"{side}_scored") != pl.col(f"{side}_goals") for side in SIDES)
-        ).then(
+        pl.when(pl.any_horizontal(pl.col(f"{side}_scored") != pl.col(f"{side}_goals") for side in SIDES)).then(
             pl.format(
                 "its goals add up to {}-{}, but the score is {}-{}",
                 "home_scored",

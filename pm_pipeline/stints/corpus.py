@@ -84,8 +84,7 @@ class Corpus:
         """In each table, the first row of each match, and then the number of rows."""
         ids, numbers = pl.Enum(self.matches["match_id"]), np.arange(self.matches.height + 1)
         return {
-            name: np.searchsorted(getattr(self, name)["match_id"].cast(ids).to_physical(), numbers)
-            for name in BY_MATCH
+            name: np.searchsorted(getattr(self, name)["match_id"].cast(ids).to_physical(), numbers) for name in BY_MATCH
         }
 
     @cached_property

@@ -6,10 +6,7 @@ from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
 
 STINT: Column = (INT, "The stint's number in its match, from 1")
 ELAPSED: Column = (FLOAT, "Minutes played since kick-off, with stoppage time")
-CLOCK: Column = (
-    FLOAT,
-    "The match clock in minutes, with stoppage time folded into each period's last minute",
-)
+CLOCK: Column = (FLOAT, "The match clock in minutes, with stoppage time folded into each period's last minute")
 
 REJECTED_MATCHES = Table(
     "rejected_matches",

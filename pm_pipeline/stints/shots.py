@@ -28,16 +28,12 @@ def describe_shots(shots: pl.DataFrame, goals: pl.DataFrame, appearances: pl.Dat
     faced = (
         shots.select("match_id", "shot", "side", "stint")
         .join(keepers, on="match_id")
-        .filter(
-            pl.col("side") != pl.col("keeper_side"), pl.col("stint").is_between("first_stint", "last_stint")
-        )
+        .filter(pl.col("side") != pl.col("keeper_side"), pl.col("stint").is_between("first_stint", "last_stint"))
         .group_by("match_id", "shot")
         .agg(pl.col("keeper_id").min())
     )
     return (
-        shots.join_asof(
-            running, on="elapsed", by="match_id", allow_exact_matches=False, check_sortedness=False
-        )
+        shots.join_asof(running, on="elapsed", by="match_id", allow_exact_matches=False, check_sortedness=False)
         .with_columns(lead=pl.col("home_lead").fill_null(0) * sign)
         .join(faced, on=["match_id", "shot"], how="left", maintain_order="left")
     )

@@ -9,6 +9,7 @@ from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
 from pm_pipeline.stints.checks import TEAM_SIZE
 
 FEWEST_PLAYERS = 7
+KINDS_OF_CHANGE = ("off", "retired", "on", "red_card")
 
 
 class UnsoundMatchError(Exception):
@@ -53,9 +54,7 @@ def sweep_match(match_id: str, starters: Mapping[str, str], changes: Iterable[Ch
         sweep.on_pitch |= dict.fromkeys(after - sweep.on_pitch.keys(), ended + 1)
         manpower = sum(1 if sweep.sides[player_id] == "home" else -1 for player_id in after)
         sweep.stints[ended:] = [(elapsed, clock, manpower)]
-        sweep.dismissals += [
-            (clock, sweep.sides[player], player, player in sweep.sent_off) for player in short
-        ]
+        sweep.dismissals += [(clock, sweep.sides[player], player, player in sweep.sent_off) for player in short]
     sweep.spells += [
         (sweep.sides[player], player, first, len(sweep.stints)) for player, first in sweep.on_pitch.items()
     ]
@@ -67,13 +66,11 @@ def _apply(sweep: Sweep, changes: list[Change]) -> tuple[set[str], list[str]]:
     after, short = set(sweep.on_pitch), []
     when = f"in minute {int(changes[0].clock) + 1}"
     for side in sorted({change.side for change in changes}):
-        named = {
-            kind: {c.player_id for c in changes if c.side == side and c.type == kind}
-            for kind in ("off", "on", "red_card")
-        }
-        if None in named["off"] or None in named["on"]:
+        named = {kind: {c.player_id for c in changes if c.side == side and c.type == kind} for kind in KINDS_OF_CHANGE}
+        if None in named["off"] | named["retired"] | named["on"]:
             raise UnsoundMatchError(f"a {side} substitution {when} does not name its player")
-        offs, ons, reds = (sorted(filter(None, players)) for players in named.values())
+        offs, retired, ons, reds = (sorted(filter(None, players)) for players in named.values())
+        offs += retired
         ons = [_entrant(sweep, player, side, after.difference(offs)) for player in ons]
         for player in offs:
             if (player not in after and player not in ons) or sweep.sides[player] != side:

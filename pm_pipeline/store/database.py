@@ -28,9 +28,7 @@ def write_tables(path: Path, tables: Sequence[Table], frames: Frames) -> None:
     ):
         database.begin()
         for table in tables:
-            database.from_arrow(table.conform(frames.get(table.name, table.from_rows())).to_arrow()).create(
-                table.name
-            )
+            database.from_arrow(table.conform(frames.get(table.name, table.from_rows())).to_arrow()).create(table.name)
         database.commit()
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 

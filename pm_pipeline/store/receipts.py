@@ -8,11 +8,8 @@ from pm_pipeline.feeds.catalogue import REFERENCE, Catalogue
 from pm_pipeline.files import replacing
 from pm_pipeline.home import Home
 from pm_pipeline.settings import Settings
-from pm_pipeline.store.shelf import Shelf
 from pm_pipeline.table import digest
 from pm_pipeline.version import code_version
-
-STUDY = "xg_study"
 
 
 class Receipt(msgspec.Struct):
@@ -22,13 +19,10 @@ class Receipt(msgspec.Struct):
 
 
 def inputs_digest(home: Home, catalogue: Catalogue, file_settings: Settings) -> str:
-    """Everything outside a run that decides its results."""
+    """The code, data and settings that decide the results."""
     data = [(partition, catalogue.fingerprint(partition)) for partition in [*catalogue.partitions, REFERENCE]]
     overrides = home.overrides_file.read_bytes() if home.overrides_file.exists() else b""
-    study = Shelf(home.store).latest(STUDY)
-    return digest(
-        code_version(), data, catalogue.errors, overrides, study and study.name, file_settings.of_results()
-    )
+    return digest(code_version(), data, catalogue.errors, overrides, file_settings.of_results())
 
 
 def is_published(home: Home, path: Path, inputs: str, settings: Settings | None = None) -> bool:

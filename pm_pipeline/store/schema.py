@@ -43,10 +43,7 @@ LEAGUE_SEASONS = Table(
     "One row per league and season that the sources hold",
     {
         "partition": (TEXT, "league/season, as its feed names it"),
-        "state": (
-            TEXT,
-            "ok; stale: a file is unreadable and its last good data is in use; or failed: never read",
-        ),
+        "state": (TEXT, "ok; stale: a file is unreadable and its last good data is in use; or failed: never read"),
         "loaded": (INT, "Matches accepted"),
         "rejected": (INT, "Unsound matches"),
         "waiting": (INT, "Listed matches that are unplayed, or whose file has not arrived"),

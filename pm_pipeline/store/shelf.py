@@ -2,7 +2,7 @@
 
 import pickle
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -28,11 +28,9 @@ class Shelf:
         return next(self._folder(asset, partition).glob(f"{key}.*.duckdb"), None)
 
     def latest(self, asset: str) -> Path | None:
-        return max(
-            self._folder(asset, None).glob("*.duckdb"), key=lambda path: path.stat().st_mtime, default=None
-        )
+        return max(self._folder(asset, None).glob("*.duckdb"), key=lambda path: path.stat().st_mtime, default=None)
 
-    def keep_only(self, paths: Collection[Path]) -> None:
+    def keep_only(self, paths: set[Path]) -> None:
         """Drop superseded files and withdrawn league-seasons, for each asset that has a file in `paths`."""
         folders = {path.parent for path in paths}
         for asset in {folder.parent for folder in folders}:
@@ -41,7 +39,7 @@ class Shelf:
                     shutil.rmtree(folder, ignore_errors=True)
         for folder in folders:
             remove_drafts(folder)
-            for path in set(folder.glob("*.duckdb")).difference(paths):
+            for path in set(folder.glob("*.duckdb")) - paths:
                 path.unlink(missing_ok=True)
 
     def has(self, slot: str, key: str) -> bool:

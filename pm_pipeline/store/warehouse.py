@@ -11,11 +11,7 @@ from pm_pipeline.store.database import OFFLINE, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
-BUILT_BY_SQL = (
-    STINTS,
-    SHOTS,
-    WIN_PROBABILITIES,
-)  # from sql/warehouse/, which knows each table as `new_<name>`
+BUILT_BY_SQL = (STINTS, SHOTS, WIN_PROBABILITIES)  # from sql/warehouse/, which knows each table as `new_<name>`
 
 
 def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[Path]]]) -> None:

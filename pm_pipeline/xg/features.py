@@ -18,9 +18,7 @@ TYPICAL_SKILL, SKILL_SPREAD = 75.0, 7.0
 def shot_facts(corpus: Corpus, keeper_ratings: pl.DataFrame) -> pl.DataFrame:
     """The corpus's shots, with their geometry, the value of a goal, and the keeper's skills."""
     # 2017-18 has edition 18, and so has the calendar year 2018.
-    matches = corpus.matches.select(
-        "match_id", "date", FEED, edition=pl.col("season").str.tail(2).cast(pl.Int32)
-    )
+    matches = corpus.matches.select("match_id", "date", FEED, edition=pl.col("season").str.tail(2).cast(pl.Int32))
     shots = corpus.placed_shots.join(matches, on="match_id", maintain_order="left")
     skills = (
         shots.select("keeper_id", "edition")
@@ -58,17 +56,9 @@ def feature_groups(shot_type: str, feeds: Sequence[str]) -> dict[str, list[pl.Ex
     if shot_type == "penalty":
         return situation
     place = {
-        "location": [
-            (pl.col("x") - 0.85) * 10,
-            (pl.col("y") - 0.5).abs() * 5,
-            *_bends(pl.col("x") * 10, 8.4, 9, 9.5),
-        ],
+        "location": [(pl.col("x") - 0.85) * 10, (pl.col("y") - 0.5).abs() * 5, *_bends(pl.col("x") * 10, 8.4, 9, 9.5)],
         "view angle": [pl.col("view_angle"), pl.col("view_angle").clip(0.02).log()],
-        "inverse distance": [
-            5 / (5 + pl.col("distance")),
-            log_distance,
-            *_bends(log_distance, -0.7, 0, 0.5, 1),
-        ],
+        "inverse distance": [5 / (5 + pl.col("distance")), log_distance, *_bends(log_distance, -0.7, 0, 0.5, 1)],
         "feed": [(pl.col("feed") == feed) * each for feed in feeds for each in (pl.lit(1), log_distance)],
     }
     if shot_type == "free_kick":
@@ -104,7 +94,5 @@ def _bends(value: pl.Expr, *knots: float) -> list[pl.Expr]:
 
 def feature_matrix(facts: pl.DataFrame, groups: dict[str, list[pl.Expr]]) -> np.ndarray:
     features = [feature for group in groups.values() for feature in group]
-    columns = (
-        feature.cast(pl.Float64).fill_null(0).alias(str(index)) for index, feature in enumerate(features)
-    )
+    columns = (feature.cast(pl.Float64).fill_null(0).alias(str(index)) for index, feature in enumerate(features))
     return facts.select(columns).to_numpy(order="c")

@@ -60,22 +60,15 @@ def fit_xg(facts: pl.DataFrame, settings: XgSettings) -> XgModel:
         shot_type: _cross_fit(facts.filter(pl.col("shot_type") == shot_type), shot_type, feeds, settings)
         for shot_type in SHOT_TYPES
     }
-    return XgModel(
-        feeds, {name: models for name, models in fitted.items() if models}, settings.source == "provider"
-    )
+    return XgModel(feeds, {name: models for name, models in fitted.items() if models}, settings.source == "provider")
 
 
-def _cross_fit(
-    shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], settings: XgSettings
-) -> list[Any]:
+def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], settings: XgSettings) -> list[Any]:
     is_goal, folds = shots["is_goal"].to_numpy(), fold_of(shots["match_id"], FOLDS)
     trainings = [folds != fold for fold in range(FOLDS)]
     if not all(is_enough(is_goal[rows]) for rows in trainings):
         return []
-    features, family = (
-        feature_matrix(shots, feature_groups(shot_type, feeds)),
-        FAMILIES[getattr(settings, shot_type)],
-    )
+    features, family = (feature_matrix(shots, feature_groups(shot_type, feeds)), FAMILIES[getattr(settings, shot_type)])
     return in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
 
 

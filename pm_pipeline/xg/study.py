@@ -46,9 +46,7 @@ def _errors(predict: Predictor, is_goal: np.ndarray, folds: np.ndarray) -> np.nd
     """Each shot's squared error when its fold is left out. A shot in fold -1 takes no part."""
     tests = [folds == fold for fold in np.unique(folds[folds >= 0])]
     errors = np.zeros(len(folds))
-    for test, predicted in zip(
-        tests, in_threads(lambda rows: predict((folds >= 0) & ~rows, rows), tests), strict=True
-    ):
+    for test, predicted in zip(tests, in_threads(lambda rows: predict((folds >= 0) & ~rows, rows), tests), strict=True):
         errors[test] = (predicted - is_goal[test]) ** 2
     return errors
 
@@ -64,27 +62,16 @@ def _fitted(
 
 
 def _tuned(
-    family: Family,
-    features: np.ndarray,
-    is_goal: np.ndarray,
-    folds: np.ndarray,
-    train: np.ndarray,
-    test: np.ndarray,
+    family: Family, features: np.ndarray, is_goal: np.ndarray, folds: np.ndarray, train: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
     """Choose the family's setting within the training rows, then fit it to all of them."""
     inner = np.where(train, folds % INNER_FOLDS, -1)
-    predictors = [
-        partial(_fitted, partial(family.build, each), features, is_goal) for each in family.candidates
-    ]
+    predictors = [partial(_fitted, partial(family.build, each), features, is_goal) for each in family.candidates]
     return min(predictors, key=lambda predict: _errors(predict, is_goal, inner).sum())(train, test)
 
 
 def _gains(
-    shots: pl.DataFrame,
-    shot_type: str,
-    groups: dict[str, list[pl.Expr]],
-    baseline: np.ndarray,
-    folds: np.ndarray,
+    shots: pl.DataFrame, shot_type: str, groups: dict[str, list[pl.Expr]], baseline: np.ndarray, folds: np.ndarray
 ) -> list[dict[str, Any]]:
     is_goal = shots["is_goal"].to_numpy()
 

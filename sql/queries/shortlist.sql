@@ -1,6 +1,6 @@
 -- Players by rating, today or on a date of the history. A filter that is NULL lets everyone through.
 WITH rated AS (
-    SELECT ratings.*, team, league, (SELECT rating_date FROM fit) AS rating_date
+    SELECT ratings.*, team_id, team, league, (SELECT rating_date FROM fit) AS rating_date
     FROM ratings JOIN players USING (player_id)
     WHERE $as_of::DATE IS NULL
     UNION ALL BY NAME
@@ -14,11 +14,11 @@ SELECT
     row_number() OVER (ORDER BY rating DESC, player_id) AS rank,
     name, team, league, position, age, round(minutes)::INTEGER AS minutes,
     rating, rating - 1.96 * std_error AS low, rating + 1.96 * std_error AS high, std_error,
-    offence, defence, comparison_group, player_id
+    offence, defence, comparison_group, player_id, team_id
 FROM described
 WHERE round(minutes) >= $min_minutes
     AND ($league::TEXT IS NULL OR league = $league)
-    AND ($club::TEXT IS NULL OR team = $club)
+    AND ($club::TEXT IS NULL OR team_id = $club)
     AND ($position::TEXT IS NULL OR position = $position)
     AND ($min_age::INTEGER IS NULL OR age >= $min_age)
     AND ($max_age::INTEGER IS NULL OR age <= $max_age)

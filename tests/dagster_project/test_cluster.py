@@ -39,9 +39,7 @@ def cluster(tmp_path):
         stack.enter_context(running(postgres, tmp_path / "postgres.log", user=user, cwd=data))
         stack.enter_context(
             running(
-                [redis, "--bind", "127.0.0.1", "--port", ports[1], "--save", ""],
-                tmp_path / "redis.log",
-                cwd=tmp_path,
+                [redis, "--bind", "127.0.0.1", "--port", ports[1], "--save", ""], tmp_path / "redis.log", cwd=tmp_path
             )
         )
         wait_until(lambda: all(map(is_listening, ports)), "Postgres and Redis are up")
@@ -68,9 +66,8 @@ def test_a_backfill_uses_both_workers_and_gives_the_embedded_ratings(cluster, sm
         shutil.rmtree(home.store / "assets")
         home.warehouse.unlink()
         assets = ", ".join(f'{{path: ["{name}"]}}' for name in ("raw_feed", "stints", "linked_matches"))
-        ui.ask(
-            f"mutation {{ launchPartitionBackfill(backfillParams: {{assetSelection: [{assets}], allPartitions: true}}) {{ __typename }} }}"
-        )
+        what = f"{{assetSelection: [{assets}], allPartitions: true}}"
+        ui.ask(f"mutation {{ launchPartitionBackfill(backfillParams: {what}) {{ __typename }} }}")
         backfills = "{ partitionBackfillsOrError { ... on PartitionBackfills { results { status } } } }"
         wait_until(lambda: "COMPLETED_SUCCESS" in str(ui.ask(backfills)), "the backfill is done")
         tasks = [
@@ -80,7 +77,8 @@ def test_a_backfill_uses_both_workers_and_gives_the_embedded_ratings(cluster, sm
         ]
         assert all(any(task in log.read_text() for task in tasks) for log in logs)
 
-        where = 'sensorName: "new_data", repositoryName: "__repository__", repositoryLocationName: "dagster_project.definitions"'
+        where = 'sensorName: "new_data", repositoryName: "__repository__"'
+        where += ', repositoryLocationName: "dagster_project.definitions"'
         ui.ask(f"mutation {{ startSensor(sensorSelector: {{{where}}}) {{ __typename }} }}")
         ui.until_it_says("Up to date.")
     refresh(embedded := with_tables(tmp_path / "embedded", small_tables))

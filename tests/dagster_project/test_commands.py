@@ -11,6 +11,7 @@ import pytest
 
 from dagster_project.cli import main
 from pm_pipeline.home import Home
+from pm_pipeline.xg import study
 from tests.support import formats
 from tests.support.homes import by_season, table_of, write_tables
 from tests.support.servers import instance_of
@@ -32,7 +33,7 @@ def command(monkeypatch, capsys, tmp_path):
 
 
 def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended(
-    command, small_tables, tmp_path
+    command, small_tables, tmp_path, monkeypatch
 ):
     home, broken = Home.locate(tmp_path / "home"), tmp_path / "data" / "2017-18" / "events.csv"
     for season, tables in by_season(small_tables).items():
@@ -69,9 +70,15 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
         "base_rate",
     }
     assert (
-        table_of(home, "forecasts")["match_id"].n_unique()
-        == (small_tables["matches"]["date"].dt.year() >= 2018).sum()
+        table_of(home, "forecasts")["match_id"].n_unique() == (small_tables["matches"]["date"].dt.year() >= 2018).sum()
     )
+
+    assert "--from must be after" in command("backtest", "--from", "1018-01-01", home=home).err
+    assert home.settings().backtest_from.year == 2018
+
+    monkeypatch.setattr(study, "OUTER_FOLDS", 3)
+    assert command("study", home=home).status == 0
+    assert table_of(home, "xg_scores").filter(shot_type="open_play").height == 5
 
     mixed = command("run", formats.write_files(formats.opta(), tmp_path / "real"), home=home)
     assert (mixed.status, "never share a home" in mixed.err) == (1, True)
@@ -131,23 +138,18 @@ QUESTIONS = [
 def test_a_question_prints_the_same_rows_as_csv_and_json_and_says_that_they_are_simulated(
     command, rated_home, question
 ):
-    table, csv, as_json = (
-        command(*question, "--format", form, home=rated_home) for form in ("table", "csv", "json")
-    )
+    table, csv, as_json = (command(*question, "--format", form, home=rated_home) for form in ("table", "csv", "json"))
     assert (table.status, csv.status, as_json.status) == (0, 0, 0), table.err
     assert "Simulated data" in table.out
     assert (
-        pl.read_csv(io.StringIO(csv.out)).shape
-        == pl.DataFrame(json.loads(as_json.out), infer_schema_length=None).shape
+        pl.read_csv(io.StringIO(csv.out)).shape == pl.DataFrame(json.loads(as_json.out), infer_schema_length=None).shape
     )
     assert json.loads(as_json.out)
 
 
 def test_names_stay_text_in_the_terminal(command, rated_home):
     printed = command("top", "--limit", "5000", home=rated_home).out
-    assert all(
-        name in printed for name in ("<script>alert(1)</script>", "=1+1", "O'Brien", "Kanté", "[bold]")
-    )
+    assert all(name in printed for name in ("<script>alert(1)</script>", "=1+1", "O'Brien", "Kanté", "[bold]"))
     assert "\x1b" not in printed
 
 

@@ -13,16 +13,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from pm_pipeline.home import Home
-from tests.support.homes import (
-    PLUSMINUS,
-    by_season,
-    only,
-    plusminus,
-    refresh,
-    table_of,
-    with_tables,
-    write_tables,
-)
+from tests.support.homes import PLUSMINUS, by_season, only, plusminus, refresh, table_of, with_tables, write_tables
 from tests.support.servers import daemon, wait_until
 
 pytestmark = pytest.mark.slow
@@ -84,12 +75,10 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
         assert table_of(home, "matches").height == 85
 
         # Nor is one that lands just after, while a notebook holds the warehouse open.
-        hold = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input(); print(len(held.table('matches')))"
+        hold = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True)\n"
+        hold += "print(flush=True); input(); print(len(held.table('matches')))"
         with subprocess.Popen(
-            [sys.executable, "-c", hold, home.warehouse],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
+            [sys.executable, "-c", hold, home.warehouse], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         ) as notebook:
             write_tables(last, home.landing / "2018-19")
             notebook.stdout.readline()
@@ -118,8 +107,7 @@ def test_the_command_and_the_daemon_share_a_home(home, small_tables, undisturbed
         wait_until(lambda: ui.runs("load"), "the daemon is at work")
         results = []
         threads = [
-            threading.Thread(target=lambda: results.append(plusminus("run", "--home", home.root)))
-            for _ in range(2)
+            threading.Thread(target=lambda: results.append(plusminus("run", "--home", home.root))) for _ in range(2)
         ]
         for step in (threading.Thread.start, threading.Thread.join):
             for thread in threads:
@@ -130,9 +118,7 @@ def test_the_command_and_the_daemon_share_a_home(home, small_tables, undisturbed
     assert_ratings(home, undisturbed)
 
 
-def test_a_failing_refit_is_tried_three_times_and_again_when_its_cause_is_mended(
-    home, small_tables, undisturbed
-):
+def test_a_failing_refit_is_tried_three_times_and_again_when_its_cause_is_mended(home, small_tables, undisturbed):
     write_tables(small_tables, home.landing / "data")
     home.overrides_file.write_text("kind,id,same_as\nplanet,a,b\n")
     with daemon(home) as ui:
@@ -160,9 +146,7 @@ def test_a_hung_run_is_timed_out_and_frees_the_home(home, small_tables, undistur
     assert_ratings(home, undisturbed)
 
 
-def test_a_kill_at_any_moment_leaves_a_whole_warehouse_and_changes_no_result(
-    home, small_tables, undisturbed, tmp_path
-):
+def test_a_kill_at_any_moment_leaves_a_whole_warehouse_and_changes_no_result(home, small_tables, undisturbed, tmp_path):
     write_tables(only(small_tables, pl.col("season") < "2018"), home.landing / "data")
     assert plusminus("run", "--home", home.root).returncode == 0
     earlier = table_of(home, "ratings")
@@ -179,11 +163,7 @@ def test_a_kill_at_any_moment_leaves_a_whole_warehouse_and_changes_no_result(
             run.kill()
         assert_ratings(home, earlier if table_of(home, "matches").height == 60 else undisturbed)
         assert (
-            next(
-                home.report.parent.glob(
-                    f"{home.report.read_text().split('data-files=')[1][1:15]}/data/core.js"
-                )
-            )
+            next(home.report.parent.glob(f"{home.report.read_text().split('data-files=')[1][1:15]}/data/core.js"))
         ).exists()
         assert plusminus("run", "--home", home.root).returncode == 0
         assert_ratings(home, undisturbed)
@@ -199,14 +179,10 @@ def test_a_failed_write_gets_a_message_and_changes_no_result(home, small_tables,
     write_tables(small_tables, home.landing / "data")
     # Every file but the warehouse fits within this limit.
     limited = ["bash", "-c", f'ulimit -f {home.warehouse.stat().st_size // 1024 - 1}; exec "$@"', "-"]
-    failed = subprocess.run(
-        [*limited, *PLUSMINUS, "run", "--home", home.root], capture_output=True, text=True
+    failed = subprocess.run([*limited, *PLUSMINUS, "run", "--home", home.root], capture_output=True, text=True)
+    assert (failed.returncode, "File too large" in failed.stderr, "Traceback" in failed.stderr) == (1, True, False), (
+        failed.stderr
     )
-    assert (failed.returncode, "File too large" in failed.stderr, "Traceback" in failed.stderr) == (
-        1,
-        True,
-        False,
-    ), failed.stderr
     assert_ratings(home, earlier)
     assert plusminus("run", "--home", home.root).returncode == 0
     assert_ratings(home, undisturbed)

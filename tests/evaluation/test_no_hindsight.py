@@ -45,16 +45,12 @@ def test_forecasts_up_to_and_including_the_match_are_unchanged(both):
         "elo",
         "base_rate",
     }
-    assert_frame_equal(
-        whole.join(cut, on="match_id", how="semi"), cut, check_row_order=False, rel_tol=0, abs_tol=1e-10
-    )
+    assert_frame_equal(whole.join(cut, on="match_id", how="semi"), cut, check_row_order=False, rel_tol=0, abs_tol=1e-10)
 
 
 def test_earlier_history_is_unchanged(both):
     match, homes = both
-    whole, cut = (
-        table_of(home, "rating_history").filter(pl.col("rating_date") <= match["date"]) for home in homes
-    )
+    whole, cut = (table_of(home, "rating_history").filter(pl.col("rating_date") <= match["date"]) for home in homes)
     assert cut["rating_date"].n_unique() == 19
     assert_frame_equal(whole, cut, rel_tol=0, abs_tol=1e-10)
 

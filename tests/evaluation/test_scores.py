@@ -10,29 +10,21 @@ from tests.support.homes import table_of
 
 
 def test_scores_worked_by_hand_and_the_market_only_on_its_own_matches():
-    matches = pl.DataFrame(
-        {"match_id": ["a", "b"], "home_goals": [2, 1], "away_goals": [0, 1], "kind": "league"}
-    )
+    matches = pl.DataFrame({"match_id": ["a", "b"], "home_goals": [2, 1], "away_goals": [0, 1], "kind": "league"})
     chances = ["p_home", "p_draw", "p_away"]
     rows = [
-        (model, match, *p)
-        for model, p in (("impact", (0.5, 0.3, 0.2)), ("elo", (0.4, 0.3, 0.3)))
-        for match in "ab"
+        (model, match, *p) for model, p in (("impact", (0.5, 0.3, 0.2)), ("elo", (0.4, 0.3, 0.3))) for match in "ab"
     ]
     forecasts = pl.DataFrame(rows, ["model", "match_id", *chances], orient="row")
     odds = pl.DataFrame([("a", "bet365", 0.6, 0.2, 0.2)], ["match_id", "bookmaker", *chances], orient="row")
     scores = score_forecasts(forecasts, odds, matches)["backtest_scores"]
-    assert scores.filter(scope="all", model="impact").select("brier", "log_loss", "rps").row(
-        0
-    ) == pytest.approx((0.58, -math.log(0.15) / 2, 0.145))
-    assert scores.filter(scope="all", model="elo").select("brier_gap", "brier_gap_high").row(
-        0
-    ) == pytest.approx((0.06, 0.06 + 1.96 * 0.1))
-    assert scores.filter(scope="priced").select("model", "matches").rows() == [
-        ("bet365", 1),
-        ("impact", 1),
-        ("elo", 1),
-    ]
+    assert scores.filter(scope="all", model="impact").select("brier", "log_loss", "rps").row(0) == pytest.approx(
+        (0.58, -math.log(0.15) / 2, 0.145)
+    )
+    assert scores.filter(scope="all", model="elo").select("brier_gap", "brier_gap_high").row(0) == pytest.approx(
+        (0.06, 0.06 + 1.96 * 0.1)
+    )
+    assert scores.filter(scope="priced").select("model", "matches").rows() == [("bet365", 1), ("impact", 1), ("elo", 1)]
 
 
 def test_ratings_are_refitted_at_least_every_four_days():
@@ -52,9 +44,7 @@ def test_the_player_of_the_year_is_the_mean_of_three_scaled_ratings(rated_home):
         table_of(rated_home, "players_of_the_year").filter(year=2017),
         table_of(rated_home, "rating_history"),
     )
-    ratings = history.filter(rating_date=dt.date(2018, 1, 1)).pivot(
-        "model", index="player_id", values="rating"
-    )
+    ratings = history.filter(rating_date=dt.date(2018, 1, 1)).pivot("model", index="player_id", values="rating")
     ratings = award.join(ratings, on="player_id", maintain_order="left")
     scaled = sum(
         (ratings[model] - ratings[model].min()) / (ratings[model].max() - ratings[model].min())

@@ -23,10 +23,7 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             site.asked.append(self.path)
-            fault, body = (
-                (site.faults.get(self.path) or [None]).pop(),
-                site.files.get(self.path[1:], "").encode(),
-            )
+            fault, body = ((site.faults.get(self.path) or [None]).pop(), site.files.get(self.path[1:], "").encode())
             self.send_response(503 if fault == "busy" else 200 if body else 404)
             self.send_header("Content-Length", len(body))
             self.end_headers()
@@ -80,10 +77,7 @@ def test_statsbomb_is_listed_and_then_fetched_by_season_with_its_terms(server, t
     files = formats.statsbomb()
     files["matches/1/1.json"] = json.dumps(json.loads(files["matches/1/1.json"])[:1])
     cup = {"competition_id": 1, "country_name": "Nowhere", "competition_name": "Simulated Cup"}
-    seasons = [
-        cup | {"season_id": 1, "season_name": "2023/2024"},
-        cup | {"season_id": 2, "season_name": "2022/2023"},
-    ]
+    seasons = [cup | {"season_id": 1, "season_name": "2023/2024"}, cup | {"season_id": 2, "season_name": "2022/2023"}]
     server.files = files | {"competitions.json": json.dumps(seasons)}
     listing = fetch(server, tmp_path / "home", "statsbomb").output
     assert "2022/2023" in listing

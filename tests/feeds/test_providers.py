@@ -27,9 +27,7 @@ def spell(match, player):
 
 def test_the_score_has_extra_time_and_no_shoot_out_or_cancelled_goal(match):
     score = (1, 1) if match["format"] == "understat" else (2, 2)
-    assert match["matches"].select("home_team", "home_goals", "away_goals").rows() == [
-        ("Simulated Rovers", *score)
-    ]
+    assert match["matches"].select("home_team", "home_goals", "away_goals").rows() == [("Simulated Rovers", *score)]
     assert match["stints"].select(pl.col("home_goals", "away_goals").sum()).row(0) == score
 
 
@@ -128,11 +126,7 @@ def mutate(text, rng):
     value = rng.choice(list(re.finditer(r"\d+|(?<=[\",])[A-Za-z_ ]+(?=[\",])", text)))
     odd = ["", "0", "-1", "3", "99999999999999999999", "1e400", "null", "NaN", "[]", "é\0"]
     return rng.choice(
-        [
-            text[:start],
-            text[:start] + text[start + rng.randrange(1, 200) :],
-            text[:start] + text[start // 2 :],
-        ]
+        [text[:start], text[:start] + text[start + rng.randrange(1, 200) :], text[:start] + text[start // 2 :]]
         + [text[: value.start()] + rng.choice(odd) + text[value.end() :]] * 9
     )
 

@@ -36,9 +36,7 @@ def respelled(spellings, **options):
 def workbook(sheets):
     """With numbers and dates as a spreadsheet would take them."""
     content = io.BytesIO()
-    with xlsxwriter.Workbook(
-        content, {"strings_to_numbers": True, "default_date_format": "dd/mm/yyyy"}
-    ) as book:
+    with xlsxwriter.Workbook(content, {"strings_to_numbers": True, "default_date_format": "dd/mm/yyyy"}) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.write(0, 0, "Our matches")
@@ -55,9 +53,7 @@ def workbook(sheets):
 
 def parquet(rows):
     content = io.BytesIO()
-    pl.read_csv(as_csv(rows), try_parse_dates=True, schema_overrides={"match_id": pl.String}).write_parquet(
-        content
-    )
+    pl.read_csv(as_csv(rows), try_parse_dates=True, schema_overrides={"match_id": pl.String}).write_parquet(content)
     return content.getvalue()
 
 
@@ -79,25 +75,18 @@ VARIANTS = {
     "header case and spaces": csv_files(
         lambda rows: [[f" {name.replace('_', ' ').title()} " for name in rows[0]], *rows[1:]]
     ),
-    "title and empty rows": csv_files(
-        lambda rows: [["Our season"], [], rows[0], [""] * 3, *rows[1:], [], [""] * 6]
-    ),
+    "title and empty rows": csv_files(lambda rows: [["Our season"], [], rows[0], [""] * 3, *rows[1:], [], [""] * 6]),
     "rows in any order": csv_files(lambda rows: [rows[0], *random.Random(0).sample(rows[1:], len(rows) - 1)]),
-    "columns in any order, and extra ones": csv_files(
-        lambda rows: [["note", *reversed(row)] for row in rows]
-    ),
+    "columns in any order, and extra ones": csv_files(lambda rows: [["note", *reversed(row)] for row in rows]),
     "yes and no": respelled({"true": "Yes", "false": "no"}),
     "1 and 0": respelled({"true": "1", "false": "0"}),
-    "capitals": respelled(
-        {"home": "HOME", "goal": "Goal", "own_goal": "Own Goal", "true": "TRUE", "cup": "Cup"}
-    ),
+    "capitals": respelled({"home": "HOME", "goal": "Goal", "own_goal": "Own Goal", "true": "TRUE", "cup": "Cup"}),
     "minute marks": respelled({"45+2": "45+2'", "11": "11'", "61": "61’"}),
     "day first": respelled({"2024-03-02": "02/03/2024", "2024-03-23": "23/03/2024"}),
     "month first": respelled({"2024-03-02": "3/2/24", "2024-03-23": "3/23/24"}),
     "month names and times": respelled({"2024-03-02": "2 Mar 2024 15:00", "2024-03-23": "March 23, 2024"}),
     "season with a slash": respelled({"2023-24": "2023/2024"}),
-    "ids that became floats": csv_files()
-    | {"events.csv": respelled({"112": "112.0", "102": "102.0"})["events.csv"]},
+    "ids that became floats": csv_files() | {"events.csv": respelled({"112": "112.0", "102": "102.0"})["events.csv"]},
     "ids that lost their zeros": csv_files() | {"events.csv": respelled({"007": "7"})["events.csv"]},
     "a workbook for each": csv_files()
     | {"shots.csv": None, "Shots.XLSX": workbook({"Sheet1": plain_tables()["shots"]})},
@@ -108,10 +97,10 @@ VARIANTS = {
     "parquet": {f"{name}.parquet": parquet(rows) for name, rows in plain_tables().items()},
     "gzip": {f"{name}.gz": gzip.compress(content) for name, content in csv_files().items()},
     "a zip in a zip": {
-        "outer.zip": zipped(
-            {"inner.zip": zipped({f"deep/{name}": each for name, each in csv_files().items()})}
-        )
+        "outer.zip": zipped({"inner.zip": zipped({f"deep/{name}": each for name, each in csv_files().items()})})
     },
+    "pasted twice into each table": csv_files(lambda rows: rows + rows[1:]),
+    "beside a fixture list": csv_files() | {"fixtures.csv": respelled({"2": ""})["matches.csv"]},
     "delivered twice": {f"{folder}/{name}": each for name, each in csv_files().items() for folder in "ab"},
 }
 
@@ -121,9 +110,7 @@ def read(files, folder):
         write_files({name: each for name, each in files.items() if each}, folder / "in"), folder / "home"
     )
     return catalogue, {
-        name: frame.drop("source_file", strict=False)
-        for name, frame in frames.items()
-        if name != "waiting_matches"
+        name: frame.drop("source_file", strict=False) for name, frame in frames.items() if name != "waiting_matches"
     }
 
 
@@ -183,6 +170,15 @@ def test_season_spellings(spelling):
     assert cells.season(spelling) == "2017-18"
 
 
+@pytest.mark.parametrize(
+    ("written", "date", "season"),
+    [("1920", "2019-09-20", "2019-20"), ("2021", "2020-09-20", "2020-21"), ("2021", "2021-09-20", "2021")],
+)
+def test_the_dates_say_whether_four_digits_are_a_year(written, date, season, tmp_path):
+    _, frames = read(respelled({"2023-24": written, "2024-03-02": date, "2024-03-23": date}), tmp_path)
+    assert frames["matches"]["season"].item() == season
+
+
 ODDS = [
     ["Div", "Date", "HomeTeam", "AwayTeam", "FTHG", "FTAG", "B365H", "B365D", "B365A"],
     ["X0", "02/03/24", "Alpha", "Béta", "1", "0", "2.5", "3", "3"],
@@ -200,15 +196,11 @@ ODDS = [
 def test_odds_dates_are_day_first_whatever_the_encoding_and_the_year(content, tmp_path):
     catalogue, _ = read({"X0.csv": content}, tmp_path)
     (feed,) = catalogue.read_parts(Home.locate(tmp_path / "home"), REFERENCE)
-    assert feed.odds_rows.select("date", "away_team", "home_odds").rows() == [
-        (dt.date(2024, 3, 2), "Béta", 2.5)
-    ]
+    assert feed.odds_rows.select("date", "away_team", "home_odds").rows() == [(dt.date(2024, 3, 2), "Béta", 2.5)]
 
 
 def test_a_fifa_table_gives_its_edition_and_birth_dates(tmp_path):
-    skills = [
-        f"Goalkeeping {skill}" for skill in ("Diving", "Handling", "Kicking", "Positioning", "Reflexes")
-    ]
+    skills = [f"Goalkeeping {skill}" for skill in ("Diving", "Handling", "Kicking", "Positioning", "Reflexes")]
     rows = [
         ["sofifa_id", "Short Name", "Long Name", "DOB", *skills],
         ["5.0", "S. Keeper", "Simulated Keeper", "27.03.1986", *"12345"],

@@ -50,9 +50,7 @@ def test_the_exact_chances_agree_with_playing_the_hazards_out(simulated, state):
 
 
 def test_the_planted_rates_are_recovered(simulated):
-    level = (simulated.hazards.goals[:2, :, 3] * np.diff(BIN_EDGES)[:, None]).sum(
-        axis=1
-    )  # by venue and manpower
+    level = (simulated.hazards.goals[:2, :, 3] * np.diff(BIN_EDGES)[:, None]).sum(axis=1)  # by venue and manpower
     assert level[0, 3] - level[1, 3] == pytest.approx(0.35, abs=0.1)
     assert level[0, 2] - level[1, 4] == pytest.approx(0.35 - 1.3, abs=0.35)
 

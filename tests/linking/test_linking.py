@@ -27,12 +27,8 @@ def as_feed(tables, feed, is_abbreviated=False, has_birth_dates=False):
     """The same matches as another provider would name them."""
     frames = stints_of(tables)
     ids = frames["people"]["player_id"]
-    names = [
-        f"{made_up_word(an_id)[: 1 if is_abbreviated else 9]} {made_up_word(an_id * 2)}" for an_id in ids
-    ]
-    frames["people"] = frames["people"].with_columns(
-        pl.when(has_birth_dates).then("birth_date"), name=pl.Series(names)
-    )
+    names = [f"{made_up_word(an_id)[: 1 if is_abbreviated else 9]} {made_up_word(an_id * 2)}" for an_id in ids]
+    frames["people"] = frames["people"].with_columns(pl.when(has_birth_dates).then("birth_date"), name=pl.Series(names))
     if is_abbreviated:
         renamed = pl.col("league", "home_team", "away_team").str.replace("Simulated", "Made-up")
         frames["matches"] = frames["matches"].with_columns(renamed, pl.col("date") + pl.duration(days=1))
@@ -58,9 +54,7 @@ def test_a_match_in_two_feeds_counts_once_and_links_its_players_clubs_and_league
 
 
 @pytest.mark.parametrize("has_birth_dates", [False, True])
-def test_without_a_shared_match_a_name_links_nobody_unless_the_birth_date_agrees(
-    small_tables, has_birth_dates
-):
+def test_without_a_shared_match_a_name_links_nobody_unless_the_birth_date_agrees(small_tables, has_birth_dates):
     early, late = (only(small_tables, pl.col("season") == season) for season in ("2016-17", "2017-18"))
     frames = together(
         *(as_feed(*each, has_birth_dates=has_birth_dates) for each in ((early, "tables"), (late, "wyscout")))
@@ -124,10 +118,7 @@ def test_keepers_are_linked_on_firm_evidence_and_never_to_a_later_edition(small_
         {"fifa_id": "fifa:3", "edition": 18, "name": "Somebody Else"} | dict.fromkeys(KEEPER_SKILLS, 60),
     ]
     found = link_keepers(
-        corpus,
-        FIFA_ROWS.from_rows(entries),
-        LINKS.from_rows(),
-        overrides(tmp_path, f"fifa;{told['player_id']};3"),
+        corpus, FIFA_ROWS.from_rows(entries), LINKS.from_rows(), overrides(tmp_path, f"fifa;{told['player_id']};3")
     )
     status = dict(found["fifa_links"].select("player_id", "status").rows())
     assert [status[each] for each in keepers[:4]] == ["linked", "doubtful", "linked", "not found"]

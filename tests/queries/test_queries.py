@@ -41,12 +41,7 @@ def test_as_of_takes_the_last_ratings_made_by_then(ratings):
 
 @pytest.mark.parametrize(
     ("typed", "name"),
-    [
-        ("KANTE", "Simulated Kanté"),
-        ("obrien", "Simulated O'Brien"),
-        ("O'Bri", "Simulated O'Brien"),
-        ("=1+1", "=1+1"),
-    ],
+    [("KANTE", "Simulated Kanté"), ("obrien", "Simulated O'Brien"), ("O'Bri", "Simulated O'Brien"), ("=1+1", "=1+1")],
 )
 def test_a_name_is_found_however_it_is_typed(ratings, typed, name):
     assert set(ratings.player(typed).ratings["name"]) == {name}
@@ -85,9 +80,7 @@ def test_scorelines_add_up_to_the_three_chances(ratings):
         .agg(pl.col("probability").sum())
         .sort("away_goals")
     )
-    assert by_result["probability"].to_list() == pytest.approx(
-        result.select("p_home", "p_draw", "p_away").row(0)
-    )
+    assert by_result["probability"].to_list() == pytest.approx(result.select("p_home", "p_draw", "p_away").row(0))
     assert scores["probability"].sum() == pytest.approx(1)
 
 
@@ -123,24 +116,20 @@ def test_a_swap_gains_the_difference_in_ratings_and_about_two_thirds_of_a_point_
 
 def test_a_pair_is_the_same_from_either_side_and_for_its_club(ratings):
     pair = ratings.pairs(club=HOST).row(0, named=True)
-    assert ratings.pairs(pair["partner_id"], pair["player_id"])["synergy"].item() == pytest.approx(
-        pair["synergy"]
-    )
+    assert ratings.pairs(pair["partner_id"], pair["player_id"])["synergy"].item() == pytest.approx(pair["synergy"])
     stints = ratings.table("stints")
     both = (
         pl.col(side).list.contains(pair["player_id"]) & pl.col(side).list.contains(pair["partner_id"])
         for side in ("home_players", "away_players")
     )
-    recent = stints.join(ratings.query("recent_matches", days=730), on="match_id").filter(
-        pl.any_horizontal(both)
-    )
+    recent = stints.join(ratings.query("recent_matches", days=730), on="match_id").filter(pl.any_horizontal(both))
     assert recent["minutes"].sum() == pytest.approx(pair["minutes"], abs=0.5)
 
 
 def test_exports_carry_providers_ids_and_keep_names_as_text(ratings, tmp_path):
     table = with_provider_ids(ratings, ratings.table("ratings"))
     for suffix in ("csv", "xlsx", "parquet"):
-        save(table, tmp_path / f"out.{suffix}")
+        save(table, tmp_path / f"out.{suffix}", ratings.home)
     assert ("tables:" + table["tables_id"] == table["player_id"]).all()
     assert pl.read_parquet(tmp_path / "out.parquet").equals(table)
     assert {"'=1+1", "Simulated Kanté"} <= set(pl.read_csv(tmp_path / "out.csv", infer_schema=False)["name"])
@@ -148,14 +137,20 @@ def test_exports_carry_providers_ids_and_keep_names_as_text(ratings, tmp_path):
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "out.xlsx").read("xl/worksheets/sheet1.xml")
 
 
+def test_an_export_never_replaces_a_source_file(ratings):
+    with pytest.raises(PlusMinusError, match="is in a source folder"):
+        save(ratings.table("matches"), ratings.home.landing / "data" / "matches.csv", ratings.home)
+
+
 def test_every_table_can_be_exported(ratings, tmp_path):
     for name in ratings.tables()["name"]:
         rows = with_provider_ids(ratings, ratings.table(name)).head(5)
         for suffix in ("csv", "xlsx"):
-            save(rows, tmp_path / f"{name}.{suffix}")
+            save(rows, tmp_path / f"{name}.{suffix}", ratings.home)
         assert pl.read_csv(tmp_path / f"{name}.csv").shape == rows.shape
 
 
 def test_the_api_and_the_questions_import_neither_dagster_nor_the_models():
-    code = "import sys, pm_pipeline.api, dagster_project.cli; print({'dagster', 'sklearn', 'numba', 'scipy', 'statsmodels'} & set(sys.modules))"
+    code = "import sys, pm_pipeline.api, dagster_project.cli\n"
+    code += "print({'dagster', 'sklearn', 'numba', 'scipy', 'statsmodels'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

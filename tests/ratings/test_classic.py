@@ -12,39 +12,29 @@ from tests.support.matches import match, together
 
 @pytest.fixture(scope="module")
 def season(simulated):
-    return simulated.corpus.where(
-        (pl.col("league") == "Simulated League 1") & (pl.col("season") == "2016-17")
-    )
+    return simulated.corpus.where((pl.col("league") == "Simulated League 1") & (pl.col("season") == "2016-17"))
 
 
 def test_the_papers_worked_example():
     first = match((20, "goal", "A9"), (60, "substitution", "H11", "H12"))
     goals = [(minute, "goal", "H9") for minute in (10, 20, 30, 70, 80)]
     second = match(*goals, (60, "substitution", "H12", "H11"), number=2, starters=[*range(1, 11), 12])
-    him = classic.basic_plus_minus(Corpus.of(stints_of(together(first, second)))).filter(
-        player_id="tables:H11"
+    him = classic.basic_plus_minus(Corpus.of(stints_of(together(first, second)))).filter(player_id="tables:H11")
+    assert him.select("minutes", "plus_minus", "on_per_90", "off_per_90", "net_per_90").row(0) == pytest.approx(
+        (90, 1, 1, 3, -2)
     )
-    assert him.select("minutes", "plus_minus", "on_per_90", "off_per_90", "net_per_90").row(
-        0
-    ) == pytest.approx((90, 1, 1, 3, -2))
 
 
 def test_adjusted_plus_minus_agrees_with_statsmodels_and_with_the_null_space(season):
     panel = Panel.of(season)
     players, stints = panel.players_design(-1).times(np.eye(len(panel.player_ids))), panel.stints
     rows = np.column_stack([players, *panel.home_and_red_cards()])
-    theirs = (
-        sm.WLS(stints.goals @ [1, -1] / stints.nineties, rows, stints.nineties)
-        .fit()
-        .params[: players.shape[1]]
-    )
+    theirs = sm.WLS(stints.goals @ [1, -1] / stints.nineties, rows, stints.nineties).fit().params[: players.shape[1]]
     ours = classic.adjusted_plus_minus(season)
     is_separable = ours["is_separable"].to_numpy()
     assert np.ptp((ours["rating"].to_numpy() - theirs)[is_separable]) < 1e-6
     unknowable = (np.eye(rows.shape[1]) - np.linalg.pinv(rows) @ rows)[: players.shape[1]]
-    assert (
-        np.abs(unknowable - unknowable[is_separable.argmax()]).max(axis=1) < 1e-8
-    ).tolist() == is_separable.tolist()
+    assert (np.abs(unknowable - unknowable[is_separable.argmax()]).max(axis=1) < 1e-8).tolist() == is_separable.tolist()
     assert 0.3 < is_separable.mean() < 1
     assert ours["rating"].is_null().to_list() == (~is_separable).tolist()
 
@@ -72,9 +62,7 @@ def test_in_a_full_round_robin_team_strengths_have_closed_forms(season):
     means = sides.group_by("team").mean().sort("team")
     scored, conceded = (means[name].to_numpy() - means[name].mean() for name in ("scored", "conceded"))
     assert teams["bradley_terry"].to_list() == pytest.approx((scored - conceded) * (n - 1) / n)
-    assert teams["rasch_offence"].to_list() == pytest.approx(
-        (scored * (n - 1) + conceded) * (n - 1) / (n * (n - 2))
-    )
+    assert teams["rasch_offence"].to_list() == pytest.approx((scored * (n - 1) + conceded) * (n - 1) / (n * (n - 2)))
     assert (teams["rasch_offence"] + teams["rasch_defence"]).to_list() == pytest.approx(
         teams["bradley_terry"].to_list()
     )

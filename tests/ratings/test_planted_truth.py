@@ -87,9 +87,7 @@ def test_the_spreads_are_learned(rated):
 def test_a_rating_is_the_sum_of_its_parts(rated):
     impact = rated["ratings"].filter(model="impact")
     for parts in ("^from_.*$", "^(offence|defence)$"):
-        assert (
-            impact.select(pl.sum_horizontal(pl.col(parts))).to_series() - impact["rating"]
-        ).abs().max() < 1e-12
+        assert (impact.select(pl.sum_horizontal(pl.col(parts))).to_series() - impact["rating"]).abs().max() < 1e-12
     assert np.average(impact["rating"], weights=impact["minutes"]) == pytest.approx(0, abs=1e-12)
 
 
@@ -98,15 +96,11 @@ def test_impact_recovers_the_order_of_the_leagues(rated):
 
 
 def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
-    data = prepared(
-        simulate(Plan(1440, leagues=3, clubs=16, cup_rounds=0, league_gap=1.2, transfer_share=0.4), seed=0)
-    )
+    data = prepared(simulate(Plan(1440, leagues=3, clubs=16, cup_rounds=0, league_gap=1.2, transfer_share=0.4), seed=0))
     tables = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)
     terms = tables["effects"].filter(model="xgpm").drop_nulls("league").sort("estimate", descending=True)
     assert (
-        terms["league"].to_list()
-        == tables["league_strengths"].filter(model="xgpm")["league"].to_list()
-        == LEAGUES[:3]
+        terms["league"].to_list() == tables["league_strengths"].filter(model="xgpm")["league"].to_list() == LEAGUES[:3]
     )
 
 
@@ -121,9 +115,7 @@ def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
     totals = Totals.of(problem, DRAWS)
     ridge, identity = totals.layer.ridge, np.eye(totals.layer.ridge.size)
     rows = ridge.predict(identity)
-    precision = rows.T @ (ridge.weights * rows) + np.diag(
-        np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties]
-    )
+    precision = rows.T @ (ridge.weights * rows) + np.diag(np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties])
     loadings = centred(problem.who, totals.layer.ratings(identity) - totals.layer.ratings(0 * identity))
     exact = np.sqrt((loadings * np.linalg.solve(precision, loadings.T).T).sum(axis=1))
     assert np.abs(totals.errors / exact - 1).max() < 0.05
@@ -131,9 +123,7 @@ def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
 
 def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
     with_shots = simulated.tables["matches"].filter(league=LEAGUES[0])
-    data = prepared(
-        simulated.tables | {"shots": simulated.tables["shots"].join(with_shots, on="match_id", how="semi")}
-    )
+    data = prepared(simulated.tables | {"shots": simulated.tables["shots"].join(with_shots, on="match_id", how="semi")})
     assert data.stint_targets["home_xg"].is_null().mean() == pytest.approx(0.77, abs=0.02)
     paper = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)["ratings"]
     expected = simulated.tables["lineups"].join(with_shots, on="match_id")["player_id"].n_unique()
@@ -148,8 +138,7 @@ def test_noise_reads_as_no_synergy_and_a_planted_one_stands_out(rated, simulated
     layer = ImpactProblem(simulated.panel, simulated.targets, simulated.window, ImpactSettings()).margin()
     pair = found.sort("std_error").row(0, named=True)  # the best measured
     is_on = simulated.panel.players_design(-1).times(
-        np.column_stack([simulated.panel.player_ids == pair[name] for name in ("player_id", "partner_id")])
-        / 1
+        np.column_stack([simulated.panel.player_ids == pair[name] for name in ("player_id", "partner_id")]) / 1
     )
     residuals, ridge = 20 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), layer.ridge
     planted = pairs(

@@ -71,9 +71,7 @@ def test_pm_is_the_papers_regression():
     corpus, names = data.corpus, [*data.panel.player_ids, *data.panel.competitions]
     histories, seasons, rows, rates, weights = {}, {}, [], [], []
     for game in corpus.matches.iter_rows(named=True):
-        seasons |= dict(
-            corpus.matches.filter(pl.col("date") <= game["date"]).select("league", "season").rows()
-        )
+        seasons |= dict(corpus.matches.filter(pl.col("date") <= game["date"]).select("league", "season").rows())
         spells = (
             corpus.appearances.filter(match_id=game["match_id"])
             .select("player_id", "side", "first_stint", "last_stint")
@@ -93,13 +91,8 @@ def test_pm_is_the_papers_regression():
         for player, *_ in spells if game["kind"] == "league" else []:
             histories.setdefault(player, []).append((game["date"], game["league"], game["season"]))
     weighted = np.array(rows).T * weights
-    exact = np.linalg.solve(
-        weighted @ rows + np.diag([30] * len(names) + list(FIXED_TERMS.values())), weighted @ rates
-    )
-    problem, found = (
-        PaperProblem.of(data.panel, data.targets, data.window, [("pm", 400)]),
-        np.zeros(len(exact)),
-    )
+    exact = np.linalg.solve(weighted @ rows + np.diag([30] * len(names) + list(FIXED_TERMS.values())), weighted @ rates)
+    problem, found = (PaperProblem.of(data.panel, data.targets, data.window, [("pm", 400)]), np.zeros(len(exact)))
     found[problem.columns] = problem.ridge.fit(problem.rates, np.array([[30]]))[0, :, 0]
     assert np.abs(found - exact).max() < 1e-6
     assert np.abs(exact[len(data.panel.player_ids) : len(names)]).max() > 1e-3

@@ -69,9 +69,7 @@ def test_a_comparison_agrees_with_the_command(page, rated_home):
     page.get_by_role("button", name="O'Brien").click()
     with Ratings(rated_home.root) as ratings:
         expected = ratings.compare("kante", "obrien")["p_a_is_better"].item()
-    assert int(page.locator("#compared td").last.inner_text().rstrip("%")) == pytest.approx(
-        100 * expected, abs=0.6
-    )
+    assert int(page.locator("#compared td").last.inner_text().rstrip("%")) == pytest.approx(100 * expected, abs=0.6)
 
 
 def test_names_stay_text(page):
@@ -93,15 +91,11 @@ def test_names_stay_text(page):
 
 
 def test_what_the_data_cannot_support_is_left_out(chromium, small_tables, tmp_path):
-    refresh(
-        home := with_tables(tmp_path, {name: small_tables[name] for name in ("matches", "lineups", "events")})
-    )
+    refresh(home := with_tables(tmp_path, {name: small_tables[name] for name in ("matches", "lineups", "events")}))
     with opened(chromium, home) as page:
         text = " ".join(page.inner_text("main") for _ in every_page(page, home))
     assert [
-        word
-        for word in ("Oldest age", "Age", "Shots", "xG models", "undefined", "NaN", "null")
-        if word in text
+        word for word in ("Oldest age", "Age", "Shots", "xG models", "undefined", "NaN", "null") if word in text
     ] == []
 
 

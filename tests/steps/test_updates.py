@@ -50,9 +50,7 @@ def states(home):
 def test_seasons_one_at_a_time_in_any_order_give_the_same_as_all_at_once(small_tables, all_at_once, tmp_path):
     home, seasons = Home.locate(tmp_path).create(), by_season(small_tables)
     for season in ("2018-19", "2016-17", "2017-18"):
-        write_tables(
-            {name: frame.reverse() for name, frame in seasons[season].items()}, home.landing / season
-        )
+        write_tables({name: frame.reverse() for name, frame in seasons[season].items()}, home.landing / season)
         refresh(home)
     assert_same_results(home, all_at_once)
 
@@ -146,6 +144,15 @@ def test_one_match_alone_gives_a_warehouse_and_says_that_it_is_too_little(tmp_pa
     assert "Too few matches to tune on" in table_of(home, "notes")["note"][0]
 
 
+@pytest.mark.parametrize("kind", ["cup", "international"])
+def test_a_tournament_on_neutral_ground_has_no_league_and_no_home_advantage(kind, small_tables, tmp_path):
+    matches = small_tables["matches"].head(30).with_columns(kind=pl.lit(kind), neutral=True)
+    refresh(home := with_tables(tmp_path, small_tables | {"matches": matches}))
+    assert table_of(home, "effects").filter(term="home_advantage")["estimate"].to_list() == [None] * 4
+    assert (table_of(home, "league_strengths").height, table_of(home, "players")["league"].count()) == (0, 0)
+    assert table_of(home, "ratings")["rating"].is_finite().all()
+
+
 def test_a_rating_date_before_every_match_rates_nothing_and_says_so(home):
     refresh(home, rating_date=dt.date(2000, 1, 1))
     assert table_of(home, "ratings").is_empty()
@@ -153,9 +160,7 @@ def test_a_rating_date_before_every_match_rates_nothing_and_says_so(home):
 
 
 def test_passwords_are_never_published(home):
-    home.remember(
-        "cluster", {"postgres_url": "postgresql://me:secret@127.0.0.1/x", "broker_url": "redis://127.0.0.1"}
-    )
+    home.remember("cluster", {"postgres_url": "postgresql://me:secret@127.0.0.1/x", "broker_url": "redis://127.0.0.1"})
     refresh(home, window_days=100)
     settings = table_of(home, "fit")["settings"].item()
     assert '"window_days": 100' in settings

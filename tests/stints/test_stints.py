@@ -10,10 +10,7 @@ from tests.support.matches import match, together
     [
         (match(starters=10), "the home side has 10 starters"),
         (match((5, "goal", "H9"), score=(2, 0)), "its goals add up to 1-0, but the score is 2-0"),
-        (
-            match((60, "substitution", "H14", "H15")),
-            "tables:H14 is substituted in minute 60, but is not on the pitch",
-        ),
+        (match((60, "substitution", "H14", "H15")), "tables:H14 is substituted in minute 60, but is not on the pitch"),
         (match((30, "red_card", "H2"), (60, "substitution", "H2", "H12")), "is not on the pitch"),
     ],
 )
@@ -33,6 +30,15 @@ def test_a_goal_in_minute_46_follows_the_half_time_change():
     assert stints.select("minutes", "home_goals").rows() == [(45, 0), (45, 1)]
 
 
+def test_minute_93_of_a_league_match_is_stoppage_time():
+    assert stints_of(match(("45+2", "goal", "H9"), (93, "goal", "H9")))["stints"]["minutes"].sum() == 95
+
+
+def test_of_two_who_go_off_together_the_unreplaced_one_is_named():
+    frames = stints_of(match((60, "substitution", "H1"), (60, "substitution", "H2", "H12")))
+    assert frames["dismissals"].select("player_id", "is_red_card").rows() == [("tables:H1", False)]
+
+
 def test_a_scorer_off_the_pitch_rejects_nothing():
     assert stints_of(match((10, "goal", "H15")))["stints"]["home_goals"].to_list() == [1]
 
@@ -46,13 +52,10 @@ def test_an_entrant_who_is_already_on_stands_for_somebody_unknown():
 def test_simulated_matches_keep_every_minute_goal_and_player(simulated):
     corpus, tables = simulated.corpus, simulated.tables
     totals = (
-        corpus.stints.group_by("match_id")
-        .agg(pl.col("minutes", "home_goals", "away_goals").sum())
-        .sort("match_id")
+        corpus.stints.group_by("match_id").agg(pl.col("minutes", "home_goals", "away_goals").sum()).sort("match_id")
     )
     assert (
-        totals.select("home_goals", "away_goals").rows()
-        == tables["matches"].select("home_goals", "away_goals").rows()
+        totals.select("home_goals", "away_goals").rows() == tables["matches"].select("home_goals", "away_goals").rows()
     )
     assert totals["minutes"].to_list() == pytest.approx([90] * totals.height)
     assert corpus.stints["minutes"].min() > 0

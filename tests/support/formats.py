@@ -3,22 +3,11 @@
 import json
 from xml.sax.saxutils import quoteattr
 
-from tests.support.script import (
-    PERIOD_SECONDS,
-    PERIOD_START,
-    PLAYS,
-    TEAMS,
-    Play,
-    name_of,
-    plain_tables,
-    squad,
-)
+from tests.support.script import PERIOD_SECONDS, PERIOD_START, PLAYS, TEAMS, Play, name_of, plain_tables, squad
 
 
 def tables():
-    return {
-        f"{name}.csv": "".join(",".join(row) + "\n" for row in rows) for name, rows in plain_tables().items()
-    }
+    return {f"{name}.csv": "".join(",".join(row) + "\n" for row in rows) for name, rows in plain_tables().items()}
 
 
 def _opta_events():
@@ -37,9 +26,7 @@ def _opta_events():
     }
     events = []
     for side in TEAMS:
-        ids, slots = zip(
-            *((str(player), str(player % 100 * starts)) for player, starts in squad(side)), strict=True
-        )
+        ids, slots = zip(*((str(player), str(player % 100 * starts)) for player, starts in squad(side)), strict=True)
         events.append((34, Play(16, 0, "", int(ids[0])), {30: ", ".join(ids), 131: ", ".join(slots)}))
     events += [(kind, play, qualifiers) for play in PLAYS for kind, qualifiers in types[play.what]]
     events += [
@@ -53,9 +40,7 @@ def _opta_events():
 
 
 def _element(tag, attributes, *children):
-    listed = "".join(
-        f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None
-    )
+    listed = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
     return f"<{tag}{listed}>{''.join(children)}</{tag}>\n"
 
 
@@ -78,9 +63,7 @@ def opta():
         for number, kind, play, (minute, second), qualifiers in _opta_events()
     ]
     players = [
-        _element(
-            "Player", {"uID": f"p{player}"}, f"<PersonName><Known>{name_of(player)}</Known></PersonName>"
-        )
+        _element("Player", {"uID": f"p{player}"}, f"<PersonName><Known>{name_of(player)}</Known></PersonName>")
         for side in TEAMS
         for player, _ in squad(side)
     ]
@@ -107,9 +90,7 @@ def _stats_perform():
         | {"qualifier": [{"qualifierId": key, "value": value} for key, value in qualifiers.items()]}
         for number, kind, play, (minute, second), qualifiers in _opta_events()
     ]
-    players = [
-        {"playerId": str(player), "knownName": name_of(player)} for side in TEAMS for player, _ in squad(side)
-    ]
+    players = [{"playerId": str(player), "knownName": name_of(player)} for side in TEAMS for player, _ in squad(side)]
     return info, scores, events, players
 
 
@@ -118,9 +99,7 @@ def statsperform_json():
     details = {"matchDetails": {"matchStatus": "Played", "scores": scores}}
     return {
         "a.json": json.dumps({"matchInfo": info, "liveData": details | {"event": events}}),
-        "b.json": json.dumps(
-            {"match": [{"matchInfo": info, "liveData": details | {"lineUp": [{"player": players}]}}]}
-        ),
+        "b.json": json.dumps({"match": [{"matchInfo": info, "liveData": details | {"lineUp": [{"player": players}]}}]}),
     }
 
 
@@ -133,9 +112,7 @@ def statsperform_xml():
         *(_element("contestant", team) for team in info["contestant"]),
     )
     details = _element(
-        "matchDetails",
-        {"matchStatus": "Played"},
-        _element("scores", {}, *(_element(*each) for each in scores.items())),
+        "matchDetails", {"matchStatus": "Played"}, _element("scores", {}, *(_element(*each) for each in scores.items()))
     )
     listed = [
         _element("event", each | {"qualifier": None}, *(_element("qualifier", q) for q in each["qualifier"]))
@@ -176,13 +153,7 @@ def statsbomb():
     def event(kind, play, **details):
         stamp = f"00:{play.second // 60:02d}:{play.second % 60:02d}.{900 * (play.second == 0):03d}"
         team = {"id": TEAMS[play.side][0]}
-        common = {
-            "period": play.period,
-            "timestamp": stamp,
-            "type": named(kind),
-            "team": team,
-            "possession_team": team,
-        }
+        common = {"period": play.period, "timestamp": stamp, "type": named(kind), "team": team, "possession_team": team}
         return common | {"player": person(play.player), "location": [108, 36]} | details
 
     kinds = {
@@ -207,9 +178,7 @@ def statsbomb():
     for play in PLAYS:
         change = [("Substitution", {"substitution": {"replacement": person(play.entrant)}})]
         events += [event(kind, play, **details) for kind, details in kinds.get(play.what, change)]
-    events += [
-        event("Half End", Play(period, seconds, "", 101)) for period, seconds in PERIOD_SECONDS.items()
-    ]
+    events += [event("Half End", Play(period, seconds, "", 101)) for period, seconds in PERIOD_SECONDS.items()]
     match = {
         "match_id": 7,
         "match_date": "2024-03-02",
@@ -219,11 +188,7 @@ def statsbomb():
     for side, (team_id, team) in TEAMS.items():
         match |= {f"{side}_team": {f"{side}_team_id": team_id, f"{side}_team_name": team}, f"{side}_score": 2}
     lineups = [
-        {
-            "lineup": [
-                {"player_id": p, "player_name": name_of(p), "player_nickname": None} for p, _ in squad(side)
-            ]
-        }
+        {"lineup": [{"player_id": p, "player_name": name_of(p), "player_nickname": None} for p, _ in squad(side)]}
         for side in TEAMS
     ]
     return {
@@ -257,19 +222,12 @@ def wyscout():
         "injured": (2, 20, 1701),
     }
     events = [event(play, *kinds[play.what]) for play in PLAYS if play.what in kinds]
-    events += [
-        event(Play(1, 621, "", 201), 9, 90, 101),
-        event(Play(1, 2800, "", 102)),
-    ]  # the keeper's side of the goal
+    events += [event(Play(1, 621, "", 201), 9, 90, 101), event(Play(1, 2800, "", 102))]  # the keeper's side of the goal
     events += [event(Play(period, seconds, "", 101)) for period, seconds in PERIOD_SECONDS.items()]
     teams = {}
     for side, (team_id, _) in reversed(TEAMS.items()):
         lineup, bench = (
-            [
-                {"playerId": p, "redCards": "0", "ownGoals": "2"}
-                for p, starts in squad(side)
-                if starts == wanted
-            ]
+            [{"playerId": p, "redCards": "0", "ownGoals": "2"} for p, starts in squad(side) if starts == wanted]
             for wanted in (True, False)
         )
         changes = [
@@ -305,12 +263,7 @@ def wyscout():
         for p, _ in squad(side)
     ]
     clubs = [{"wyId": team_id, "name": team, "officialName": team} for team_id, team in TEAMS.values()]
-    files = {
-        "matches_Cup.json": [match],
-        "events_Cup.json": events,
-        "players.json": players,
-        "teams.json": clubs,
-    }
+    files = {"matches_Cup.json": [match], "events_Cup.json": events, "players.json": players, "teams.json": clubs}
     return {name: json.dumps(content) for name, content in files.items()}
 
 
@@ -322,11 +275,7 @@ def understat():
         for player, starts in squad(side):
             came_on = next((p.clock[0] for p in plays if p.entrant == player), 0)
             left = next(
-                (
-                    p
-                    for p in plays
-                    if p.player == player and p.what in ("substitution", "second_yellow", "injured")
-                ),
+                (p for p in plays if p.player == player and p.what in ("substitution", "second_yellow", "injured")),
                 None,
             )
             if starts or came_on:
@@ -367,8 +316,7 @@ def understat():
 
 
 FORMATS = {
-    each.__name__: each
-    for each in (tables, opta, statsperform_json, statsperform_xml, statsbomb, wyscout, understat)
+    each.__name__: each for each in (tables, opta, statsperform_json, statsperform_xml, statsbomb, wyscout, understat)
 }
 
 

@@ -28,21 +28,13 @@ from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import fit_xg
 
 PLUSMINUS = [sys.executable, "-m", "dagster_project.cli"]
-AWKWARD_NAMES = (
-    "<script>alert(1)</script>",
-    "=1+1",
-    "Simulated O'Brien",
-    "Simulated Kanté",
-    "[bold]\x1b[31mSimulated",
-)
+AWKWARD_NAMES = ("<script>alert(1)</script>", "=1+1", "Simulated O'Brien", "Simulated Kanté", "[bold]\x1b[31mSimulated")
 AWKWARD_CLUB = "<img src=x onerror=alert(1)> Simulated"
 
 
 def awkward_tables():
     tables = simulate(Plan(600, leagues=3, clubs=10), seed=2)
-    regulars = (
-        tables["lineups"].group_by("player_id").len().sort("len", "player_id", descending=True)["player_id"]
-    )
+    regulars = tables["lineups"].group_by("player_id").len().sort("len", "player_id", descending=True)["player_id"]
     name = pl.col("player_id").replace_strict(
         dict(zip(regulars, AWKWARD_NAMES, strict=False)), default=pl.col("player_name")
     )
@@ -60,11 +52,7 @@ def stints_of(tables):
 
 def prepared(tables):
     corpus = Corpus.of(stints_of(tables))
-    facts, hazards, panel = (
-        shot_facts(corpus, KEEPER_RATINGS.from_rows()),
-        fit_hazards(corpus),
-        Panel.of(corpus),
-    )
+    facts, hazards, panel = (shot_facts(corpus, KEEPER_RATINGS.from_rows()), fit_hazards(corpus), Panel.of(corpus))
     shot_xg = facts.select("match_id", "shot", fit_xg(facts, XgSettings()).score(facts))
     by_stint = stint_targets(corpus, shot_xg, hazards)
     return SimpleNamespace(
@@ -97,10 +85,7 @@ def only(tables, condition):
 
 
 def by_season(tables):
-    return {
-        season: only(tables, pl.col("season") == season)
-        for season in tables["matches"]["season"].unique().sort()
-    }
+    return {season: only(tables, pl.col("season") == season) for season in tables["matches"]["season"].unique().sort()}
 
 
 def with_tables(folder, tables):

@@ -15,9 +15,7 @@ def opened(chromium, home, width=1280):
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on(
         "request",
-        lambda request: (
-            None if request.url.startswith(("file:", "data:", "blob:")) else faults.append(request.url)
-        ),
+        lambda request: None if request.url.startswith(("file:", "data:", "blob:")) else faults.append(request.url),
     )
     page.goto(home.report.as_uri())
     page.wait_for_selector("main[data-page=shortlist]")

@@ -67,58 +67,17 @@ def plain_tables():
         "injured": "substitution",
         "cancelled_goal": "var_review",
     }
-    shots = {
-        "goal": ("open_play", "true"),
-        "header": ("header", "false"),
-        "penalty_goal": ("penalty", "true"),
-    }
+    shots = {"goal": ("open_play", "true"), "header": ("header", "false"), "penalty_goal": ("penalty", "true")}
     played = [play for play in PLAYS if play.period < 5]
     return {
         "matches": [
-            [
-                "match_id",
-                "league",
-                "season",
-                "date",
-                "home_team",
-                "away_team",
-                "home_goals",
-                "away_goals",
-                "kind",
-            ],
-            [
-                "007",
-                "Simulated Cup",
-                "2023-24",
-                "2024-03-02",
-                TEAMS["home"][1],
-                TEAMS["away"][1],
-                "2",
-                "2",
-                "cup",
-            ],
-            [
-                "008",
-                "Simulated Cup",
-                "2023-24",
-                "2024-03-23",
-                TEAMS["away"][1],
-                TEAMS["home"][1],
-                "",
-                "",
-                "cup",
-            ],
+            ["match_id", "league", "season", "date", "home_team", "away_team", "home_goals", "away_goals", "kind"],
+            ["007", "Simulated Cup", "2023-24", "2024-03-02", TEAMS["home"][1], TEAMS["away"][1], "2", "2", "cup"],
+            ["008", "Simulated Cup", "2023-24", "2024-03-23", TEAMS["away"][1], TEAMS["home"][1], "", "", "cup"],
         ],
         "lineups": [["match_id", "side", "player_id", "player_name", "starter", "position"]]
         + [
-            [
-                "007",
-                side,
-                str(player),
-                name_of(player),
-                str(starts).lower(),
-                "GK" if player % 100 == 1 else "MF",
-            ]
+            ["007", side, str(player), name_of(player), str(starts).lower(), "GK" if player % 100 == 1 else "MF"]
             for side in TEAMS
             for player, starts in squad(side)
         ],

@@ -15,12 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.homes import PLUSMINUS
 
-QUIET_CHROMIUM = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
+QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def program(*names):
@@ -77,16 +72,11 @@ class Daemon:
 
     def runs(self, job=None, status=None):
         """The oldest first."""
-        found = self.ask(
-            "{ runsOrError { ... on Runs { results { runId jobName status tags { key value } } } } }"
-        )
+        found = self.ask("{ runsOrError { ... on Runs { results { runId jobName status tags { key value } } } } }")
         rows = [
-            row | {"tags": {tag["key"]: tag["value"] for tag in row["tags"]}}
-            for row in found["runsOrError"]["results"]
+            row | {"tags": {tag["key"]: tag["value"] for tag in row["tags"]}} for row in found["runsOrError"]["results"]
         ]
-        return [
-            row for row in reversed(rows) if job in (None, row["jobName"]) and status in (None, row["status"])
-        ]
+        return [row for row in reversed(rows) if job in (None, row["jobName"]) and status in (None, row["status"])]
 
     def sensor(self):
         nodes = self.ask(
@@ -113,9 +103,7 @@ class Daemon:
 def daemon(home, command=None, **options):
     port = free_port()
     with running(
-        [*(command or [*PLUSMINUS, "ui", "--home", home.root]), "--port", port],
-        home.root.parent / "ui.log",
-        **options,
+        [*(command or [*PLUSMINUS, "ui", "--home", home.root]), "--port", port], home.root.parent / "ui.log", **options
     ):
         wait_until(lambda: is_listening(port), "the UI is up")
         yield Daemon(home, port)

@@ -24,8 +24,7 @@ def test_a_shots_xg_comes_from_a_model_that_never_saw_its_match(simulated):
     facts = simulated.facts.head(15_000)
     is_first = pl.col("match_id") == facts["match_id"][0]
     before, after = (
-        fit_xg(each, XgSettings()).score(facts)
-        for each in (facts, facts.with_columns(pl.col("is_goal") | is_first))
+        fit_xg(each, XgSettings()).score(facts) for each in (facts, facts.with_columns(pl.col("is_goal") | is_first))
     )
     changed = facts.with_columns(is_changed=before != after)
     assert not changed.filter(is_first)["is_changed"].any()
@@ -44,11 +43,7 @@ def test_a_late_equaliser_or_winner_is_worth_more_than_a_goal_in_a_rout(simulate
 
 def test_a_feed_without_big_chances_is_not_one_that_says_no(simulated):
     shots = simulated.facts.head(3).with_columns(is_big_chance=pl.Series([True, False, None]))
-    assert feature_matrix(shots, {"": feature_groups("header", [])["big chance"]}).tolist() == [
-        [1, 0],
-        [0, 1],
-        [0, 0],
-    ]
+    assert feature_matrix(shots, {"": feature_groups("header", [])["big chance"]}).tolist() == [[1, 0], [0, 1], [0, 0]]
 
 
 def test_with_too_few_shots_the_stated_formula_is_used(simulated):

@@ -31,9 +31,7 @@ def _players(sheet: Sheet, file: SourceFile) -> pl.DataFrame:
     sheet.require(*skills.values())
     players = pl.DataFrame(
         {
-            "fifa_id": sheet.parse(
-                sheet.first_of("sofifa_id", "player_id"), cells.identifier, TEXT, required=True
-            ),
+            "fifa_id": sheet.parse(sheet.first_of("sofifa_id", "player_id"), cells.identifier, TEXT, required=True),
             "edition": _editions(sheet, file),
             "update": sheet.numbers("fifa_update"),
             "name": sheet.parse("short_name", cells.name, TEXT),

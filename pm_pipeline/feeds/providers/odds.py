@@ -25,11 +25,7 @@ KNOWN_COLUMNS = {"date"}.union(*LAYOUTS)
 
 def recognise(file: SourceFile, head: str) -> Label | None:
     headers = header_candidates(file, head, KNOWN_COLUMNS)
-    return (
-        Label("odds", str(file))
-        if any(header >= layout for header in headers for layout in LAYOUTS)
-        else None
-    )
+    return Label("odds", str(file)) if any(header >= layout for header in headers for layout in LAYOUTS) else None
 
 
 def read(delivery: Delivery) -> Feed:

@@ -30,9 +30,7 @@ def read(delivery: Delivery) -> Feed:
     else:
         _add_waiting(feed, summary, delivery["summary"][0])
     for player in [] if summary is None else summary.iter("Player"):
-        full_name = " ".join(
-            filter(None, (player.findtext(f"PersonName/{part}") for part in ("First", "Last")))
-        )
+        full_name = " ".join(filter(None, (player.findtext(f"PersonName/{part}") for part in ("First", "Last"))))
         feed.person(
             player.attrib["uID"].removeprefix("p"),
             name=player.findtext("PersonName/Known") or full_name,
@@ -44,17 +42,11 @@ def read(delivery: Delivery) -> Feed:
 
 def _add_game(feed: FeedBuilder, game: Any, file: SourceFile, summary: Any) -> None:
     listed = game.attrib
-    scores = (
-        {}
-        if summary is None
-        else {t.get("Side", "").lower(): t.get("Score") for t in summary.iter("TeamData")}
-    )
+    scores = {} if summary is None else {t.get("Side", "").lower(): t.get("Score") for t in summary.iter("TeamData")}
     teams = []
     for side in SIDES:
         score = listed.get(f"{side}_score") or scores.get(side)
-        teams.append(
-            Team(listed[f"{side}_team_id"], listed[f"{side}_team_name"], int(score) if score else None)
-        )
+        teams.append(Team(listed[f"{side}_team_id"], listed[f"{side}_team_name"], int(score) if score else None))
     season, date = _season(listed["season_name"]), dt.date.fromisoformat(listed["game_date"][:10])
     feed.match(listed["id"], file, listed["competition_name"], teams[0], teams[1], season=season, date=date)
     events = [
@@ -63,7 +55,7 @@ def _add_game(feed: FeedBuilder, game: Any, file: SourceFile, summary: Any) -> N
             int(event["type_id"]),
             int(event["period_id"]),
             60 * int(event["min"]) + int(event["sec"]),
-            event.get("team_id"),
+            event.get("team_id", ""),
             event.get("player_id"),
             float(event.get("x", 0)),
             float(event.get("y", 0)),

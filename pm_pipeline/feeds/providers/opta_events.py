@@ -46,9 +46,7 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
     ours = [event for event in events if event.team_id in sides]
     for team_id, lineup in {event.team_id: event for event in ours if event.type_id == LINEUP}.items():
         _add_lineup(feed, lineup, sides[team_id])
-    played = sorted(
-        (event for event in ours if event.period in PERIOD_START_MINUTE), key=lambda event: event.time
-    )
+    played = sorted((event for event in ours if event.period in PERIOD_START_MINUTE), key=lambda event: event.time)
     for period, seconds in dict(event.time for event in played if event.type_id == END).items():
         feed.period(period, seconds)
     _add_changes(feed, [event for event in played if CARD <= event.type_id <= RETURNED], sides)
@@ -56,9 +54,7 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
     for index, event in enumerate(actions):
         is_own_goal = event.type_id == GOAL and OWN_GOAL in event.qualifiers
         if event.type_id == GOAL:
-            feed.event(
-                "own_goal" if is_own_goal else "goal", *event.time, sides[event.team_id], event.player_id
-            )
+            feed.event("own_goal" if is_own_goal else "goal", *event.time, sides[event.team_id], event.player_id)
         if event.type_id in SHOT_EVENTS and not is_own_goal:
             earlier = [_action(each, sides) for each in actions[max(index - LOOK_BACK, 0) : index]]
             _add_shot(feed, event, _action(event, sides), earlier)
@@ -88,12 +84,10 @@ def _add_changes(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str,
             feed.event("red_card", *event.time, side, player_id)
             dismissed.add(player_id)
         elif event.type_id == RETIRED and player_id not in dismissed:
-            his_others = [
-                each for each in events[:index] if each.player_id == player_id and each.type_id == OFF
-            ]
+            his_others = [each for each in events[:index] if each.player_id == player_id and each.type_id == OFF]
             his_others += [each for each in events[index + 1 :] if each.player_id == player_id]
             if not any(each.type_id in (OFF, RETURNED) for each in his_others):
-                feed.event("off", *event.time, side, player_id)
+                feed.event("retired", *event.time, side, player_id)
 
 
 def _add_shot(feed: FeedBuilder, event: Event, shot: Action, earlier: list[Action]) -> None:

@@ -175,12 +175,8 @@ def _add_match(feed: FeedBuilder, match: Match, file: SourceFile, is_here: bool)
     league = match.competition.competition_name
     if kind_of(league) == "league":
         league = f"{match.competition.country_name} {league}".strip()
-    home = Team(
-        match.home_team.home_team_id, match.home_team.home_team_name, match.home_score if is_here else None
-    )
-    away = Team(
-        match.away_team.away_team_id, match.away_team.away_team_name, match.away_score if is_here else None
-    )
+    home = Team(match.home_team.home_team_id, match.home_team.home_team_name, match.home_score if is_here else None)
+    away = Team(match.away_team.away_team_id, match.away_team.away_team_name, match.away_score if is_here else None)
     season = cells.season(match.season.season_name)
     feed.match(match.match_id, file, league, home, away, season=season, date=match.match_date)
 
@@ -206,13 +202,8 @@ def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> 
             feed.event("on", period, second, side, str(entrant.id))
             feed.lineup(side, str(entrant.id), False, _position(event.position))
             names[entrant.id] = entrant.name
-        elif (
-            kind == "Player Off"
-            and event.player_off
-            and event.player_off.permanent
-            and event.player_id not in gone
-        ):
-            feed.event("off", *event.time, side, event.player_id)
+        elif kind == "Player Off" and event.player_off and event.player_off.permanent and event.player_id not in gone:
+            feed.event("retired", *event.time, side, event.player_id)
             gone.add(event.player_id)
         elif kind == "Own Goal Against":
             feed.event("own_goal", *event.time, side, event.player_id)
@@ -221,25 +212,19 @@ def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> 
             gone.add(event.player_id)
         elif kind in ACTION_KINDS and len(event.location) >= 2:
             if event.shot:
-                _add_shot(
-                    feed, event, event.shot, [_action(each, sides) for each in actions[-LOOK_BACK:]], sides
-                )
+                _add_shot(feed, event, event.shot, [_action(each, sides) for each in actions[-LOOK_BACK:]], sides)
             actions.append(event)
     return names
 
 
-def _add_shot(
-    feed: FeedBuilder, event: Event, shot: Detail, earlier: list[Action], sides: dict[int, str]
-) -> None:
+def _add_shot(feed: FeedBuilder, event: Event, shot: Detail, earlier: list[Action], sides: dict[int, str]) -> None:
     is_goal = _name(shot.outcome) == "Goal"
     if is_goal:
         feed.event("goal", *event.time, sides[event.team.id], event.player_id)
     is_counter = _name(event.play_pattern) == "From Counter"
     feed.shot(
         **describe_buildup(earlier, _action(event, sides)) | ({"situation": "counter"} if is_counter else {}),
-        shot_type=SHOT_TYPES.get(
-            _name(shot.type), "header" if _name(shot.body_part) == "Head" else "open_play"
-        ),
+        shot_type=SHOT_TYPES.get(_name(shot.type), "header" if _name(shot.body_part) == "Head" else "open_play"),
         is_goal=is_goal,
         provider_xg=shot.statsbomb_xg,
     )

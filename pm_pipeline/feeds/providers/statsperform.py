@@ -114,11 +114,7 @@ def read(delivery: Delivery) -> Feed:
     info, contestants = match.info, {team.position: team for team in match.info.contestant}
     is_here = role == "events" and match.details.match_status == "Played"
     home, away = (
-        Team(
-            contestants[side].id,
-            contestants[side].name,
-            _score(match, contestants[side]) if is_here else None,
-        )
+        Team(contestants[side].id, contestants[side].name, _score(match, contestants[side]) if is_here else None)
         for side in SIDES
     )
     kind = KINDS.get(info.competition.competition_format.lower())
@@ -140,9 +136,7 @@ def read(delivery: Delivery) -> Feed:
     add_play(feed, match.events, {team.id: side for side, team in contestants.items() if side in SIDES})
     players = {player.player_id: player for content in contents.values() for player in content.players}
     for player in players.values():
-        short_name = (
-            f"{player.short_first_name or player.first_name} {player.short_last_name or player.last_name}"
-        )
+        short_name = f"{player.short_first_name or player.first_name} {player.short_last_name or player.last_name}"
         feed.person(
             player.player_id,
             name=player.known_name or short_name.strip(),
@@ -230,11 +224,7 @@ def _read_xml(file: SourceFile) -> Content:
 def _named(element: Any) -> dict[str, Any] | None:
     if element is None:
         return None
-    return {
-        "name": (element.text or "").strip(),
-        **element.attrib,
-        "country": _named(element.find("{*}country")),
-    }
+    return {"name": (element.text or "").strip(), **element.attrib, "country": _named(element.find("{*}country"))}
 
 
 PROVIDER = Provider("statsperform", recognise, group_around("events"), read)

@@ -11,10 +11,11 @@ from pm_pipeline.feeds import cells, vocabulary
 from pm_pipeline.feeds.dates import read_dates
 from pm_pipeline.feeds.minutes import place_on_clock
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
-from pm_pipeline.feeds.repeats import merge_repeats, restore_leading_zeros
+from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
 from pm_pipeline.feeds.schema import PARTITION, SIDES, Feed
 from pm_pipeline.feeds.sheet import TABLE_SUFFIXES, Sheet, column_key, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.zeros import restore_leading_zeros
 from pm_pipeline.table import BOOL, INT, TEXT
 
 COLUMNS = {
@@ -72,9 +73,7 @@ def read(delivery: Delivery) -> Feed:
 def read_tables(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
     """The canonical tables, from the sheets of each role."""
     if not sheets.get("matches"):
-        raise FeedError(
-            f"{origin}: there is no matches table beside the {' and '.join(filter(sheets.get, sheets))}"
-        )
+        raise FeedError(f"{origin}: there is no matches table beside the {' and '.join(filter(sheets.get, sheets))}")
     matches = [_matches(sheet) for sheet in sheets["matches"]]
     if all(frame["home_goals"].is_null().all() for frame in matches):
         return Feed.of({"listed_matches": pl.concat(matches)})
@@ -92,18 +91,14 @@ def read_tables(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
         }
     )
     players = parts.pop("players")
-    tables = merge_repeats(parts)
+    tables = without_pasted_copies(merge_repeats(parts))
     is_used = pl.col("type").is_in(EVENT_TYPES)
     notes = [
         f"{origin}: skipped {count:,} events of type '{kind}'"
-        for kind, count in tables["events"]
-        .filter(~is_used)
-        .group_by("type")
-        .len()
-        .sort("type")
-        .head(20)
-        .rows()
+        for kind, count in tables["events"].filter(~is_used).group_by("type").len().sort("type").head(20).rows()
     ]
+    if unnamed := tables["events"].filter(pl.col("player_id").is_null(), type="red_card").height:
+        notes.append(f"{origin}: skipped {unnamed:,} red cards that name no player")
     for role in ("lineups", "events", "shots"):
         if orphans := tables[role].join(tables["matches"], on="match_id", how="anti").height:
             notes.append(f"{origin}: skipped {orphans:,} rows of {role} whose match is not in matches")
@@ -111,9 +106,7 @@ def read_tables(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
         tables["matches"], _offs_and_ons(tables["events"].filter(is_used)), tables["shots"]
     )
     frames = {"listed_matches": tables["matches"], "periods": periods, "lineups": tables["lineups"]}
-    return Feed.of(
-        frames | {"events": events, "shots": shots, "people": _people(tables["lineups"], players)}, notes
-    )
+    return Feed.of(frames | {"events": events, "shots": shots, "people": _people(tables["lineups"], players)}, notes)
 
 
 def _id(sheet: Sheet, column: str, required: bool = False) -> pl.Series:
@@ -122,10 +115,7 @@ def _id(sheet: Sheet, column: str, required: bool = False) -> pl.Series:
 
 def _matches(sheet: Sheet) -> pl.DataFrame:
     sheet.require(*COLUMNS["matches"])
-    names = [
-        sheet.parse(column, cells.name, TEXT, required=True)
-        for column in ("league", "home_team", "away_team")
-    ]
+    names = [sheet.parse(column, cells.name, TEXT, required=True) for column in ("league", "home_team", "away_team")]
     frame = pl.DataFrame(
         [
             _id(sheet, "match_id", required=True),
@@ -144,8 +134,18 @@ def _matches(sheet: Sheet) -> pl.DataFrame:
     sheet.refuse(is_played & frame["date"].is_null(), "date", "is empty")
     return frame.with_columns(
         *(pl.col(f"{side}_team_id").fill_null(pl.col(f"{side}_team")) for side in SIDES),
+        season=_settled_season(),
         source_file=pl.lit(sheet.origin),
     )
+
+
+def _settled_season() -> pl.Expr:
+    """`1920` and `2021` can be years, or short for 2019-20 and 2020-21. The matches' dates tell."""
+    season, first_year = pl.col("season"), pl.col("date").dt.year().min().over("league", "season")
+    start, end = (season.str.slice(offset, 2).cast(INT) for offset in (0, 2))
+    is_short = (season.str.len_chars() == 4) & (end == start + 1) & (first_year - start).is_in([2000, 2001])
+    is_short &= first_year != season.cast(INT, strict=False)
+    return pl.when(is_short).then(pl.format("20{}-{}", start, end)).otherwise(season)
 
 
 def _match_and_side(sheet: Sheet) -> list[pl.Series]:
@@ -185,10 +185,11 @@ def _events(sheet: Sheet) -> pl.DataFrame:
 
 def _offs_and_ons(events: pl.DataFrame) -> pl.DataFrame:
     events = events.with_columns(is_substitution=pl.col("type") == "substitution")
+    leaving = pl.when(pl.col("player_in_id").is_null()).then(pl.lit("retired")).otherwise(pl.lit("off"))
     ons = events.filter("is_substitution", pl.col("player_in_id").is_not_null())
     return pl.concat(
         [
-            events.with_columns(pl.col("type").replace("substitution", "off")),
+            events.with_columns(type=pl.when("is_substitution").then(leaving).otherwise("type")),
             ons.with_columns(type=pl.lit("on"), player_id="player_in_id"),
         ]
     )

@@ -58,9 +58,7 @@ class Appearance(Struct):
     roster_in: str  # the row of the player who replaced him, "0" for none
 
 
-class Shot(
-    Struct, rename={"x": "X", "y": "Y", "xg": "xG", "body_part": "shotType", "last_action": "lastAction"}
-):
+class Shot(Struct, rename={"x": "X", "y": "Y", "xg": "xG", "body_part": "shotType", "last_action": "lastAction"}):
     match_id: str
     minute: int
     result: str
@@ -135,9 +133,7 @@ def _with_play(feed: FeedBuilder, match: Match) -> Feed:
                 events.append(common | {"type": "goal" if shot.result == "Goal" else "own_goal"})
             if shot.result != "OwnGoal":
                 shots.append(
-                    common
-                    | _describe(shot)
-                    | {"assist_player_id": ids_by_name.get(shot.player_assisted or "")}
+                    common | _describe(shot) | {"assist_player_id": ids_by_name.get(shot.player_assisted or "")}
                 )
     built = feed.build()
     frames = (
@@ -170,9 +166,7 @@ def _changes(rows: list[Appearance]) -> list[dict[str, object]]:
             changes.append({"type": "on", "player_id": row.player_id, "minute": minute})
             played += row.time
         if row.red_card:
-            changes.append(
-                {"type": "red_card", "player_id": row.player_id, "minute": min(played + 1, FULL_TIME)}
-            )
+            changes.append({"type": "red_card", "player_id": row.player_id, "minute": min(played + 1, FULL_TIME)})
     return changes
 
 

@@ -25,12 +25,7 @@ COMPETITIONS = {
     102: "European Championship",
     28: "World Cup",
 }
-ROLE_MARKS = {
-    "matches": '"teamsData"',
-    "events": '"eventSec"',
-    "players": '"passportArea"',
-    "teams": '"officialName"',
-}
+ROLE_MARKS = {"matches": '"teamsData"', "events": '"eventSec"', "players": '"passportArea"', "teams": '"officialName"'}
 
 
 class Named(Struct, rename="camel"):
@@ -122,9 +117,7 @@ def read(delivery: Delivery) -> Feed:
             Team(
                 team.team_id,
                 teams.get(team.team_id, f"Team {team.team_id}"),
-                (team.score if match.duration == "Regular" else team.score_after_extra_time)
-                if is_here
-                else None,
+                (team.score if match.duration == "Regular" else team.score_after_extra_time) if is_here else None,
             )
             for team in (sides["home"], sides["away"])
         )
@@ -135,11 +128,9 @@ def read(delivery: Delivery) -> Feed:
     return feed.build()
 
 
-def _add_play(
-    feed: FeedBuilder, teams: list[TeamData], events: list[Event], positions: dict[int, str | None]
-) -> None:
+def _add_play(feed: FeedBuilder, teams: list[TeamData], events: list[Event], positions: dict[int, str | None]) -> None:
     substitutions: dict[str, list[Substitution]] = {side: [] for side in SIDES}
-    red_card_minutes = {}
+    red_card_minutes: dict[tuple[str, int], int] = {}
     for team in teams:
         formation = team.formation or Formation([])
         bench = formation.bench if isinstance(formation.bench, list) else []
@@ -183,9 +174,7 @@ def _seasons(matches: list[Match]) -> dict[tuple[int, int], str]:
 
 def _unescape(name: str) -> str:
     """Names are escaped twice, so `\\u00e9` is still there after parsing."""
-    plain = re.sub(
-        r"\\u(?!d[89a-f])([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), name, flags=re.IGNORECASE
-    )
+    plain = re.sub(r"\\u(?!d[89a-f])([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), name, flags=re.IGNORECASE)
     return " ".join(plain.replace("\u00ad", "").split())
 
 

@@ -89,9 +89,7 @@ def add_events(
         if event.sub_event_id in SHOT_TYPES and event.positions:
             _add_shot(feed, event, played[max(index - LOOK_BACK, 0) : index], sides)
     for side, changes in substitutions.items():
-        by_minute = groupby(
-            sorted(changes, key=lambda change: change.minute), key=lambda change: change.minute
-        )
+        by_minute = groupby(sorted(changes, key=lambda change: change.minute), key=lambda change: change.minute)
         for minute, group in by_minute:
             together = list(group)
             after = [last_seen[change.player_out] for change in together if change.player_out in last_seen]
@@ -104,10 +102,7 @@ def add_events(
     for (side, player_id), minute in red_card_minutes.items():
         if player_id not in carded:
             feed.event(
-                "red_card",
-                *settle_minute(minute, lengths, last_seen.get(player_id), None),
-                side,
-                str(player_id),
+                "red_card", *settle_minute(minute, lengths, last_seen.get(player_id), None), side, str(player_id)
             )
 
 
@@ -132,9 +127,7 @@ def _add_shot(feed: FeedBuilder, event: Event, earlier: list[Event], sides: Mapp
     shot = _action(event, sides)
     on_the_ball = [e for e in earlier if e.positions and e.event_id not in (FOUL, INTERRUPTION, OFFSIDE)]
     # A keeper's reaction to this very shot can be stamped a moment before it; only a shot makes a rebound.
-    buildup = describe_buildup(
-        [_action(e, sides) for e in on_the_ball if e.event_id not in (SAVE, KEEPER_OUT)], shot
-    )
+    buildup = describe_buildup([_action(e, sides) for e in on_the_ball if e.event_id not in (SAVE, KEEPER_OUT)], shot)
     shot_type = SHOT_TYPES[int(event.sub_event_id)]
     feed.shot(
         shot_type="header" if shot_type == "open_play" and HEAD_OR_BODY in tags else shot_type,

@@ -8,7 +8,7 @@ async function playerPage(id) {
   const detail = await loadDetail("players", player.key), impact = detail.ratings.find((row) => row.model === "impact");
   const tile = (label, value) => h("div", {}, h("span", { className: "aside" }, label), h("b", {}, value));
   const facts = [player.league, player.position, player.age != null && `age ${player.age}`].filter(Boolean);
-  const parts = Object.keys(SOURCES).map((name) => impact[name]), reach = 1.35 * Math.max(...parts.map(Math.abs));
+  const parts = Object.keys(SOURCES).map((name) => impact[name]), room = 0.6 * Math.max(...parts.map(Math.abs));
   const partners = detail.inseparable.map((pair, index) => [index ? ", " : "", playerLink(pair.partner_id), ` (${percent(pair.overlap)})`]);
   return [
     h("h1", {}, player.name),
@@ -22,11 +22,11 @@ async function playerPage(id) {
       section("Where it comes from", "The four parts add up to his impact. His role is his share of the club's minutes, shots and chances made.", chart(
         [{ type: "bar", orientation: "h", y: Object.values(SOURCES), x: parts, text: parts.map((part) => signed(3)(part)), textposition: "outside",
           cliponaxis: false, hoverinfo: "skip", marker: { color: parts.map((part) => (part < 0 ? ORANGE : BLUE)) } }],
-        { x: { title: "Goals per 90", range: [parts.some((part) => part < 0) ? -reach : 0, reach] }, y: { autorange: "reversed", ticksuffix: "  " } })),
+        { x: { title: "Goals per 90", range: [parts.some((part) => part < 0) ? Math.min(...parts) - room : 0, Math.max(0, ...parts) + room] }, y: { autorange: "reversed", ticksuffix: "  " } })),
     ),
     section("Against other players", "Add players to see the gap, and how likely he is to be the better one.", comparison(player, detail)),
     section("On and off the pitch", "His side's raw goal difference per 90, with no allowance for team-mates or opponents.", table(detail.on_off, [
-      text("season", "Season"), text("team", "Team"), text("league", "Competition", WIDE), number("minutes", "Minutes", whole),
+      number("season", "Season", String), text("team", "Team"), text("league", "Competition", WIDE), number("minutes", "Minutes", whole, WIDE),
       number("on_per_90", "On", signed(2)), number("off_per_90", "Off", signed(2)), number("net_per_90", "Net", signed(2))])),
     columns(
       section("Who he cannot be told apart from", partners.length

@@ -43,7 +43,7 @@ function yearsPage() {
   return [
     h("h1", {}, "Players of the year"),
     lead(`The paper's award: a player's plus-minus by ${targets}, each scaled from 0 to 1 and averaged, among those with 900 minutes in the year. `
-      + "It favours strong teams more than impact does, and has no error bars."),
+      + "It places a player within his own league, and has no error bars."),
     columns(distinct(core.years, "year").map((year) => h("section", {}, h("h2", {}, String(year)), table(core.years.filter((row) => row.year === year), [
       number("rank", "#", whole), text("name", "Player", { show: (name, row) => playerLink(row.player_id, name) }), text("team", "Club"),
       number("score", "Score", fixed(3))], { page: 10 })))),

@@ -42,10 +42,11 @@ function backtestSection(scores) {
   const titles = { all: "All matches", priced: "Matches that bookmakers priced", cups: "Cup ties" };
   const scopeOf = (scope) => scores.filter((row) => row.scope === scope).map((row) => ({ ...row, low: row.brier_gap_low, high: row.brier_gap_high }));
   const isRepeat = (scope) => scope === "all" && scopeOf("priced")[0]?.matches === scopeOf("all")[0].matches;
-  return section("Backtest", "Brier scores of forecasts made before each match; lower is better. A bar wholly right of the line is a clear win for impact, and one wholly left a clear loss.",
-    Object.keys(titles).filter((scope) => scopeOf(scope).length && !isRepeat(scope)).map((scope) => table(scopeOf(scope), [
-      text("model", `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`, { show: nameOf }), number("brier", "Brier", fixed(4)), number("brier_gap", "Against impact", signed(4)),
-      intervalColumn(scopeOf(scope), "brier_gap"), number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)])));
+  return section("Backtest", "Brier scores of forecasts made before each match; lower is better. The gap is to impact: a bar wholly right of the line is a clear win for impact, and one wholly left a clear loss.",
+    Object.keys(titles).filter((scope) => scopeOf(scope).length && !isRepeat(scope)).map((scope) => [
+      h("h3", {}, `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`), table(scopeOf(scope), [
+      text("model", "Forecaster", { show: nameOf }), number("brier", "Brier", fixed(4)), number("brier_gap", "Gap", signed(4)),
+      intervalColumn(scopeOf(scope), "brier_gap"), number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)])]));
 }
 
 function tuningChart(points) {

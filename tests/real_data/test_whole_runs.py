@@ -1,0 +1,74 @@
+"""The headline results, from whole runs on real matches."""
+
+import datetime as dt
+from itertools import pairwise
+
+import polars as pl
+import pytest
+
+from pm_pipeline.home import Home
+from tests.support.homes import refresh, table_of
+from tests.support.pages import every_page, opened
+from tests.support.servers import browser
+
+pytestmark = pytest.mark.slow
+
+
+def rated(real_data, folder, name, **settings):
+    home = Home.locate(folder).create()
+    home.remember("sources", [str(real_data / name), str(real_data / "odds")])
+    refresh(home, **settings)
+    with browser() as chromium, opened(chromium, home, width=375) as page:
+        assert len(list(every_page(page, home))) == 8
+    return home
+
+
+def briers(home, scope):
+    return dict(table_of(home, "backtest_scores").filter(scope=scope).select("model", "brier").rows())
+
+
+def test_wyscout(real_data, tmp_path):
+    home = rated(real_data, tmp_path, "wyscout")
+    effects = dict(table_of(home, "effects").filter(model="pm").select("term", "estimate").rows())
+    assert 0.2 < effects["home_advantage"] < 0.45
+    assert -2 < effects["red_card_1"] < -0.7
+    leagues = table_of(home, "league_strengths").filter(model="impact")
+    assert leagues["best_rank"].max() <= leagues["worst_rank"].min()
+
+
+def test_three_leagues(real_data, tmp_path):
+    home = rated(real_data, tmp_path, "three-leagues", backtest_from=dt.date(2019, 7, 1))
+    scores = briers(home, "all")
+    assert min(scores.values()) == scores["impact"] <= 0.5810
+    assert briers(home, "priced")["bet365"] == pytest.approx(0.5773, abs=5e-5)
+    chosen = table_of(home, "tuning_grid").filter("is_chosen")
+    assert chosen["penalty"].is_between(3, 10_000, closed="none").all()
+    assert (chosen["base_rate_brier"] - chosen["brier"]).min() >= 0.04
+    hazard = (
+        table_of(home, "rating_history")
+        .join(table_of(home, "players").filter(name="Eden Hazard"), on="player_id")
+        .filter(model="impact")
+    )
+    assert hazard["league"].unique(maintain_order=True).to_list() == ["England Premier League", "Spain La Liga"]
+    assert hazard["rating_date"].diff().max() <= dt.timedelta(days=31)
+
+
+def test_world(real_data, tmp_path):
+    home = rated(real_data, tmp_path, "world", backtest_from=dt.date(2024, 12, 1))
+    assert set(table_of(home, "ratings")["model"]) == {"impact", "pm", "xppm"}
+    assert briers(home, "all")["impact"] <= 0.6050
+    assert briers(home, "cups")["impact"] <= 0.540
+    strength = dict(
+        table_of(home, "league_strengths").filter(pl.col("model") == "impact").select("league", "strength").rows()
+    )
+    ladders = [
+        [
+            f"English {tier}"
+            for tier in ("Premier League", "League Championship", "League One", "League Two", "National League")
+        ],
+        ["Spanish LALIGA", "Spanish LALIGA 2"],
+        ["Italian Serie A", "Italian Serie B"],
+        ["German Bundesliga", "German 2. Bundesliga"],
+        ["French Ligue 1", "French Ligue 2"],
+    ]
+    assert all(strength[upper] > strength[lower] for ladder in ladders for upper, lower in pairwise(ladder))
