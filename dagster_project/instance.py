@@ -41,6 +41,7 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 def instance_config(settings: Settings) -> dict[str, Any]:
     config: dict[str, Any] = {
         "telemetry": {"enabled": False},
+        "nux": {"enabled": False},  # the invitation to join a mailing list
         "python_logs": {"managed_python_loggers": ["plusminus"], "python_log_level": "INFO"},
         "concurrency": {
             "runs": {"max_concurrent_runs": settings.cluster.max_runs if settings.cluster else thread_count()}

@@ -10,8 +10,8 @@ from pm_pipeline.table import Frames
 def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "matches") -> Frames:
     """Join each table's copies so that a match counts once. One whose copies differ gets a `fault`."""
     tables, conflicts = {}, []
-    for name, frames in copies.items():
-        tables[name], differing = _first_copies(frames)
+    for name in copies.keys() - {listing}:
+        tables[name], differing = _first_copies(copies[name])
         conflicts.append(differing)
     listed = pl.concat(copies[listing])
     if "fault" not in listed.columns:

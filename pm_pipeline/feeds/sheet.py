@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ ROW = "#row"
 
 def column_key(header: str) -> str:
     """`Match ID`, `match-id` and `matchId` are all `matchid`."""
-    return re.sub(r"[\s_\-\"'.\ufeff]", "", header.lower())
+    return re.sub(r"[\s_\-\"'.\ufeff]", "", unicodedata.normalize("NFKC", header).lower())
 
 
 @dataclass(frozen=True)

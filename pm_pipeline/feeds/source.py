@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import lzma
 import zipfile
 import zlib
@@ -26,6 +27,8 @@ ZIP_MAGIC, GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 IGNORED_SUFFIXES = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".download", "~", ".log")
 READ_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of every file that is not text
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def _matches(
 
 
 def _lineups_and_events(teams: Changes, shots: pl.DataFrame, squads: Squads) -> Frames:
-    match, side, _ = np.indices(teams.starters.shape)
+    match, side, _ = np.meshgrid(*map(np.arange, teams.starters.shape), indexing="ij")
     columns: dict[str, np.ndarray] = {
         "match": match,
         "side": side,

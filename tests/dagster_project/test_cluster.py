@@ -61,20 +61,14 @@ def test_a_backfill_uses_both_workers_and_gives_the_embedded_ratings(cluster, sm
         write_tables(small_tables, home.landing / "data")
         ui.until_it_says("Up to date.")
 
-        earlier = {run["runId"] for run in ui.runs()}
-        ui.ask(f'mutation {{ stopSensor(id: "{ui.sensor()["id"]}") {{ __typename }} }}')
+        ui.stop_sensor()
         shutil.rmtree(home.store / "assets")
         home.warehouse.unlink()
         assets = ", ".join(f'{{path: ["{name}"]}}' for name in ("raw_feed", "stints", "linked_matches"))
         what = f"{{assetSelection: [{assets}], allPartitions: true}}"
         ui.ask(f"mutation {{ launchPartitionBackfill(backfillParams: {what}) {{ __typename }} }}")
-        backfills = "{ partitionBackfillsOrError { ... on PartitionBackfills { results { status } } } }"
-        wait_until(lambda: "COMPLETED_SUCCESS" in str(ui.ask(backfills)), "the backfill is done")
-        tasks = [
-            run["tags"]["dagster-celery/task_id"]
-            for run in ui.runs()
-            if run["runId"] not in earlier and "dagster/partition" in run["tags"]
-        ]
+        assert ui.until_the_backfill_ends() == "COMPLETED_SUCCESS"
+        tasks = [run["tags"]["dagster-celery/task_id"] for run in ui.runs() if "dagster/backfill" in run["tags"]]
         assert all(any(task in log.read_text() for task in tasks) for log in logs)
 
         where = 'sensorName: "new_data", repositoryName: "__repository__"'

@@ -45,6 +45,8 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
     last = seasons["2018-19"]
     short, shorter = (only(last, pl.col("match_id") <= f"M0000{number}") for number in (80, 70))
     with daemon(home) as ui:
+        ui.until_it_says("No matches yet")
+
         # A batch over three seasons, one file of which is copied slowly, gives one refit.
         for season, tables in (seasons | {"2018-19": shorter}).items():
             write_tables(
@@ -56,7 +58,7 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
             for start in range(0, len(content), 1500):
                 file.write(content[start : start + 1500])
                 time.sleep(1)
-            assert ui.runs() == []
+            assert len(ui.runs()) == 1  # the scan of the empty home
         ui.until_it_says("Up to date.")
         assert (loaded(ui.runs()), len(ui.runs("refit"))) == (list(seasons), 1)
         assert (table_of(home, "matches").height, table_of(home, "rejected_matches").height) == (70, 0)
@@ -65,7 +67,7 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
         write_tables(seasons["2016-17"], home.landing / "2016-17")
         shutil.copytree(home.landing / "2017-18", home.landing / "again")
         ui.until_it_says("Up to date.")
-        assert (len(ui.runs("scan")), len(ui.runs("load")), len(ui.runs("refit"))) == (2, 3, 1)
+        assert (len(ui.runs("scan")), len(ui.runs("load")), len(ui.runs("refit"))) == (3, 3, 1)
 
         # A file that lands during a refit is not lost, and reloads only its own season.
         write_tables(short, home.landing / "2018-19")
@@ -84,7 +86,7 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
             notebook.stdout.readline()
             ui.until_it_says("Up to date.")
             assert notebook.communicate("\n")[0].strip() == "85"
-        assert loaded(ui.runs()[5:]) == ["2018-19"] * 3
+        assert loaded(ui.runs("load")[3:]) == ["2018-19"] * 3
         assert_ratings(home, undisturbed)
 
         # A corrupt file is named, its season keeps its data, and mending it is the only step.

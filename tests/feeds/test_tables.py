@@ -15,7 +15,7 @@ from pm_pipeline.feeds import cells
 from pm_pipeline.feeds.catalogue import REFERENCE
 from pm_pipeline.home import Home
 from tests.support.formats import write_files
-from tests.support.homes import read_folder
+from tests.support.homes import read_folder, stints_of
 from tests.support.script import plain_tables
 
 
@@ -177,6 +177,12 @@ def test_season_spellings(spelling):
 def test_the_dates_say_whether_four_digits_are_a_year(written, date, season, tmp_path):
     _, frames = read(respelled({"2023-24": written, "2024-03-02": date, "2024-03-23": date}), tmp_path)
     assert frames["matches"]["season"].item() == season
+
+
+def test_a_club_is_one_club_however_it_is_typed(small_tables):
+    typed = pl.when(pl.int_range(pl.len()) % 9 == 0).then(pl.col("home_team").str.to_uppercase()).otherwise("home_team")
+    retyped = small_tables | {"matches": small_tables["matches"].with_columns(typed)}
+    assert stints_of(retyped)["matches"].equals(stints_of(small_tables)["matches"])
 
 
 ODDS = [

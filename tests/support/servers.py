@@ -35,7 +35,7 @@ def wait_until(condition, what, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
-        time.sleep(0.2)
+        time.sleep(0.5)
     return found
 
 
@@ -84,6 +84,18 @@ class Daemon:
             " id status ticks(limit: 3) { timestamp skipReason } } } } } } }"
         )["repositoriesOrError"].get("nodes")
         return nodes[0]["sensors"][0]["sensorState"] if nodes else {"ticks": []}
+
+    def stop_sensor(self):
+        self.ask(f'mutation {{ stopSensor(id: "{self.sensor()["id"]}") {{ __typename }} }}')
+
+    def until_the_backfill_ends(self):
+        def ended():
+            found = self.ask("{ partitionBackfillsOrError { ... on PartitionBackfills { results { status } } } }")
+            return [
+                row["status"] for row in found["partitionBackfillsOrError"]["results"] if row["status"] != "REQUESTED"
+            ]
+
+        return wait_until(ended, "the backfill ends", 900)[0]
 
     def until_it_says(self, words):
         """Waits for a sensor tick that begins after now."""

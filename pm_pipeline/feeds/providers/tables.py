@@ -1,7 +1,7 @@
 """Plain tables: matches, lineups and events, and optionally shots and players, in one folder."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import polars as pl
@@ -16,6 +16,7 @@ from pm_pipeline.feeds.schema import PARTITION, SIDES, Feed
 from pm_pipeline.feeds.sheet import TABLE_SUFFIXES, Sheet, column_key, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.zeros import restore_leading_zeros
+from pm_pipeline.names import fold
 from pm_pipeline.table import BOOL, INT, TEXT
 
 COLUMNS = {
@@ -115,7 +116,8 @@ def _id(sheet: Sheet, column: str, required: bool = False) -> pl.Series:
 
 def _matches(sheet: Sheet) -> pl.DataFrame:
     sheet.require(*COLUMNS["matches"])
-    names = [sheet.parse(column, cells.name, TEXT, required=True) for column in ("league", "home_team", "away_team")]
+    league, *teams = (sheet.parse(column, cells.name, TEXT, True) for column in ("league", "home_team", "away_team"))
+    names = [*_one_spelling(league), *_one_spelling(*teams)]
     frame = pl.DataFrame(
         [
             _id(sheet, "match_id", required=True),
@@ -137,6 +139,13 @@ def _matches(sheet: Sheet) -> pl.DataFrame:
         season=_settled_season(),
         source_file=pl.lit(sheet.origin),
     )
+
+
+def _one_spelling(*columns: pl.Series) -> list[pl.Series]:
+    """Names that differ only in case, accents or punctuation all take the commonest of their spellings."""
+    counts = Counter(name for column in columns for name in column)
+    commonest = {fold(name) or name: name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return [column.replace({name: commonest[fold(name) or name] for name in counts}) for column in columns]
 
 
 def _settled_season() -> pl.Expr:

@@ -1,0 +1,54 @@
+"""Dagster's UI, in a real browser."""
+
+import re
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.homes import only, plusminus, table_of, with_tables, write_tables
+from tests.support.servers import browser, daemon, wait_until
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_partition_a_backfill_and_the_ratings_that_follow(small_tables, tmp_path):
+    home = with_tables(tmp_path / "home", only(small_tables, pl.col("season") < "2018"))
+    home.remember("settle_seconds", 0)
+    assert plusminus("run", "--home", home.root).returncode == 0
+    with daemon(home) as ui, browser() as chromium:
+        ui.until_it_says("Up to date.")
+        ui.stop_sensor()
+        write_tables(small_tables, home.landing / "data")
+        page, earlier = chromium.new_page(viewport={"width": 1600, "height": 1000}), len(ui.runs())
+        page.set_default_timeout(90_000)
+        page.route(lambda url: not url.startswith(ui.url), lambda route: route.abort())
+
+        def materialise(path):
+            page.goto(ui.url + path)
+            page.get_by_role("button", name="Materialize").first.click()
+
+        def shows_rows_of_ratings():
+            page.goto(f"{ui.url}/assets/ratings")
+            rows = table_of(home, "ratings").height
+            expect(page.get_by_text(re.compile(f"^({rows}|{rows:,})$")).first).to_be_visible(timeout=90_000)
+            return rows
+
+        before = shows_rows_of_ratings()
+        materialise("/assets/source_files")
+        wait_until(lambda: len(ui.runs(status="SUCCESS")) == earlier + 1, "the new season is found")
+
+        materialise("/assets/stints")
+        page.get_by_text("Select a partition or create one").click()
+        page.get_by_role("menu").get_by_text("Simulated League 1/2018-19").first.click()
+        page.get_by_text("Launch runs to materialize").click()
+        page.get_by_role("button", name=re.compile("^Launch")).click()
+        wait_until(lambda: len(ui.runs(status="SUCCESS")) == earlier + 2, "the partition is made")
+        assert "Simulated League 1/2018-19" in ui.runs()[-1]["tags"].values()
+
+        materialise("/asset-groups")
+        page.get_by_role("button", name="All", exact=True).click()
+        page.get_by_role("button", name="Launch backfill").click()
+        assert ui.until_the_backfill_ends() == "COMPLETED_SUCCESS"
+        assert table_of(home, "matches").height == 90
+        assert shows_rows_of_ratings() > before
