@@ -20,12 +20,20 @@ def report_fits(name, home):
     )
 
 
+def report_stages(runs):
+    stages = next(iter(runs.values()))
+    print_table(
+        ["Stage", *runs],
+        [[stage, *("{:.0f} s, {:.1f} GB".format(*run[stage]) for run in runs.values())] for stage in stages],
+    )
+
+
 def world(folder):
     stages = pipeline.measure_run(REAL_DATA / "world", folder / "home")
     direct = pipeline.seconds_without_dagster(REAL_DATA / "world", folder / "direct")
     print(f"world without Dagster: {direct:.0f} s, so orchestration is {1 - direct / stages[pipeline.WHOLE][0]:.0%}.\n")
+    report_stages({"world": stages})
     report_fits("world", folder / "home")
-    return {"world": stages}
 
 
 def simulated(name, times, folder):
@@ -36,12 +44,11 @@ def simulated(name, times, folder):
     runs = {name: pipeline.measure_run(folder / "data", folder / "home")}
     pipeline.write_by_season(new_day, folder / "data")
     runs[f"{name}, refit"] = pipeline.measure_run(folder / "data", folder / "home")
+    report_stages(runs)
     report_fits(name, folder / "home")
-    return runs
 
 
 def main(names):
-    runs = {}
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
             if name in ("readers", "world") and not REAL_DATA.exists():
@@ -51,15 +58,9 @@ def main(names):
             elif name == "intervals":
                 report_intervals()
             elif name == "world":
-                runs |= world(Path(folder))
+                world(Path(folder))
             else:
-                runs |= simulated(name, {"paper": 1, "tenfold": 10}[name], Path(folder))
-    rows = [
-        [stage, *("{:.0f} s, {:.1f} GB".format(*run[stage]) for run in runs.values())]
-        for stage in next(iter(runs.values()), [])
-    ]
-    if runs:
-        print_table(["Stage", *runs], rows)
+                simulated(name, {"paper": 1, "tenfold": 10}[name], Path(folder))
 
 
 if __name__ == "__main__":

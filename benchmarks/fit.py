@@ -24,13 +24,14 @@ from pm_pipeline.ratings.solver import EXACT, ROUGH
 from pm_pipeline.steps import ratings
 
 ACCURACY = 1e-5
-SAMPLED_DATES = 2
+SAMPLED_DATES, SLOW_FROM_MATCHES = 2, 100_000  # beyond that, the peers take minutes for one date
 
 
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
     panel, targets, settings = ratings.panel(run), ratings.targets(run), run.settings
     windows = [past for past, _ in tuning_months(panel, panel.corpus.day_after, settings.window_days)][-SAMPLED_DATES:]
+    windows = windows[-1:] if panel.corpus.matches.height > SLOW_FROM_MATCHES else windows
     penalties = np.array(settings.penalties)
     tasks = [(window, model) for model in models_with_data(panel, targets, windows[0]) for window in windows]
 

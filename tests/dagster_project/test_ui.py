@@ -22,7 +22,6 @@ def test_a_partition_a_backfill_and_the_ratings_that_follow(small_tables, tmp_pa
         write_tables(small_tables, home.landing / "data")
         page, earlier = chromium.new_page(viewport={"width": 1600, "height": 1000}), len(ui.runs())
         page.set_default_timeout(90_000)
-        page.route(lambda url: not url.startswith(ui.url), lambda route: route.abort())
 
         def materialise(path):
             page.goto(ui.url + path)

@@ -15,7 +15,13 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.homes import PLUSMINUS
 
-QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET_CHROMIUM = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 def program(*names):
