@@ -35,7 +35,12 @@ def open_instance(home: Home) -> dg.DagsterInstance:
         os.environ.update({POSTGRES_VARIABLE: postgres_url, BROKER_VARIABLE: settings.cluster.broker_url})
     with home.lock("instance"):  # two processes that create its tables at once both fail
         write_text(home.dagster / "dagster.yaml", yaml.safe_dump(instance_config(settings)))
-        return dg.DagsterInstance.from_config(str(home.dagster))
+        try:
+            return dg.DagsterInstance.from_config(str(home.dagster))
+        except Exception as error:
+            if type(error).__name__ != "DagsterPostgresException":  # of a package that is optional
+                raise
+            raise PlusMinusError(f"{home.settings_file}: Postgres does not answer at `postgres_url`.") from None
 
 
 def instance_config(settings: Settings) -> dict[str, Any]:

@@ -50,3 +50,5 @@ def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[s
         definitions.resolve_job_def(task.job).execute_in_process(config, instance, tags=task.tags | {CLI_TAG: "true"})
     except dg.Failure as failure:
         raise PlusMinusError(failure.description) from None
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None

@@ -46,7 +46,12 @@ def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for name in names:
             is_number = frame[name].dtype.is_numeric()
-            table.add_column(plain(name.replace("_", " ")), justify="right" if is_number else "left", overflow="fold")
+            table.add_column(
+                plain(name.replace("_", " ")),
+                justify="right" if is_number else "left",
+                overflow="fold",
+                no_wrap=is_number,
+            )
         for row in frame.select(names).iter_rows():
             table.add_row(*(_cell(value, digits) for value in row))
         Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(table)

@@ -1,6 +1,7 @@
 """Commands that ask the warehouse."""
 
 import datetime as dt
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,10 +31,14 @@ def open_ratings(home: Path | None, form: Format) -> "Ratings":
 def top(
     league: Annotated[str | None, typer.Option(help="Part of its name will do, such as France")] = None,
     club: Annotated[str | None, typer.Option(help="The player's latest club")] = None,
-    position: Annotated[str | None, typer.Option(help="GK, DF, MF or FW")] = None,
+    position: Annotated[
+        str | None, typer.Option(help="GK, DF, MF or FW; a finer one such as CB means all of DF")
+    ] = None,
     min_age: Annotated[int | None, typer.Option(min=0, max=99, help="In whole years, on the rating date")] = None,
     max_age: Annotated[int | None, typer.Option(min=0, max=99, help="22 for players under 23")] = None,
-    min_minutes: Annotated[int | None, typer.Option(min=0, help="Default: 900, or less if the data is short")] = None,
+    min_minutes: Annotated[
+        int | None, typer.Option(min=0, max=10**6, help="Default: 900, or less if the data is short")
+    ] = None,
     as_of: Annotated[dt.date | None, date_option("--as-of", "The monthly ratings as they stood then")] = None,
     model: ModelOption = "impact",
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Default: 30, or all with --output")] = None,
@@ -64,7 +69,8 @@ def top(
     show(found.head(limit or 30), form, columns + ["comparison_group"] * is_split, digits=2)
     date = history_date(ratings, model, as_of) if as_of else ratings.fit["rating_date"]
     floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes
-    say(f"{found.height:,} players fit, with at least {floor:,} minutes in the window before {date}.", form)
+    days = json.loads(ratings.fit["settings"])["window_days"]
+    say(f"{found.height:,} players fit, with at least {floor:,} minutes in the {days} days before {date}.", form)
     unit = "points" if model == "xppm" else "goals"
     say(f"Rating ({model}): {unit} per 90 minutes over an average player. Low to high is its 95% interval.", form)
     if is_split:
@@ -75,7 +81,7 @@ def top(
 
 
 def player(
-    name: Annotated[str, typer.Argument(help=NAME_HELP)],
+    name: Annotated[list[str], typer.Argument(help=NAME_HELP)],
     history: Annotated[bool, typer.Option("--history", help="Print his ratings month by month")] = False,
     form: FormatOption = "table",
     home: HomeOption = None,
@@ -83,7 +89,7 @@ def player(
     """One player: his ratings, where his impact comes from, and his on/off figures."""
     from dagster_project.cli.output import say, show
 
-    profile = open_ratings(home, form).player(name)
+    profile = open_ratings(home, form).player(" ".join(name))
     if profile.ratings.is_empty():
         say("He has no current rating: he did not play in the window before the rating date.", form)
     else:
@@ -92,7 +98,8 @@ def player(
         return show(profile.history, form, profile.history.columns[:-1])
     show(profile.ratings, form, ["model", "rating", "low", "high", "offence", "defence"])
     if form == "table":
-        say("Where his impact comes from, in goals per 90:")
+        say("pm, xgpm and xppm are the paper's ratings, from goals, xG and expected points.")
+        say("Where his impact comes from, in goals per 90. The prior is his age and his share of minutes and chances:")
         show(profile.ratings.head(1), form, ["from_league", "from_club", "from_prior", "from_own_minutes"])
         say("His side's raw goal difference, with him and without:")
         show(profile.on_off, form, profile.on_off.columns[:-1], digits=2)
@@ -140,7 +147,8 @@ def lineup(
     return say(
         "{club} with {player_in} in place of {player_out}, over {matches} full matches:\n"
         "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
-        "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})".format(
+        "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})\n"
+        "Each player's rating includes his share of his club's level, which is taken to move with him.".format(
             **found.row(0, named=True)
         )
     )
@@ -227,6 +235,10 @@ def export(
     ratings = open_ratings(home, form)
     if table is None:
         return show(ratings.tables(), form)
+    if Path(table).suffix:
+        raise PlusMinusError(
+            "Name the table first, as in `export ratings out.xlsx`. For a shortlist, use `top --output`."
+        )
     found = with_provider_ids(ratings, ratings.table(table))
     if file is None and form != "table":
         return show(found, form)

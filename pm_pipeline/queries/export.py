@@ -20,7 +20,9 @@ def with_provider_ids(warehouse: Warehouse, frame: pl.DataFrame) -> pl.DataFrame
         return frame
     wide = ids.pivot("feed", index=["player_id", "name"], values="id")
     new = [name for name in wide.columns if name not in frame.columns]
-    return frame.join(wide.select("player_id", *new), on="player_id", how="left", maintain_order="left")
+    joined = frame.join(wide.select("player_id", *new), on="player_id", how="left", maintain_order="left")
+    after = frame.columns.index("player_id") + 1
+    return joined.select(*frame.columns[:after], *new, *frame.columns[after:])
 
 
 def save(frame: pl.DataFrame, path: Path, home: Home) -> None:

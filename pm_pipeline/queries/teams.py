@@ -117,6 +117,8 @@ def lineup(
     leaver = impact_of(warehouse, player_out or rivals["player_id"][0])
     if leaver["team_id"] != ours["team_id"] and leaver["player_id"] not in eleven["player_id"]:
         raise PlusMinusError(f"{leaver['name']} plays for {leaver['team']}, not for {ours['team']}.")
+    if None not in (positions := [entrant["position"], leaver["position"]]) and positions.count("GK") == 1:
+        raise PlusMinusError("A goalkeeper and an outfield player cannot be swapped: each is rated in his own role.")
     gain, error = difference_between(warehouse, entrant, leaver)
     others = warehouse.table("clubs").filter(
         pl.col("league").eq_missing(ours["league"]), pl.col("team_id") != ours["team_id"]

@@ -1,12 +1,14 @@
 """Unattended running, against a real daemon."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import polars as pl
 import pytest
@@ -161,11 +163,13 @@ def test_a_kill_at_any_moment_leaves_a_whole_warehouse_and_changes_no_result(hom
         shutil.rmtree(home.root)
         shutil.copytree(tmp_path / "before", home.root)
         with subprocess.Popen([*PLUSMINUS, "run", "--home", home.root], stdout=subprocess.DEVNULL) as run:
-            time.sleep(share * seconds)
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(share * seconds)
+                seconds *= share  # it ended first, so runs are quicker than the one that was timed
             run.kill()
         assert_ratings(home, earlier if table_of(home, "matches").height == 60 else undisturbed)
         assert (
-            next(home.report.parent.glob(f"{home.report.read_text().split('data-files=')[1][1:15]}/data/core.js"))
+            home.report.parent / re.findall('data-files="(.*)"', home.report.read_text())[0] / "data/core.js"
         ).exists()
         assert plusminus("run", "--home", home.root).returncode == 0
         assert_ratings(home, undisturbed)

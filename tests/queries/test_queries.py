@@ -114,6 +114,15 @@ def test_a_swap_gains_the_difference_in_ratings_and_about_two_thirds_of_a_point_
     assert swap["points_low"] < swap["points"] < swap["points_high"]
 
 
+def test_a_keeper_is_not_swapped_for_an_outfield_player(ratings):
+    keeper, striker = (
+        ratings.top(club=HOST, position="GK")["player_id"][0],
+        ratings.top(club=GUEST, position="FW")["player_id"][0],
+    )
+    with pytest.raises(PlusMinusError, match="cannot be swapped"):
+        ratings.lineup(HOST, striker, keeper)
+
+
 def test_a_pair_is_the_same_from_either_side_and_for_its_club(ratings):
     pair = ratings.pairs(club=HOST).row(0, named=True)
     assert ratings.pairs(pair["partner_id"], pair["player_id"])["synergy"].item() == pytest.approx(pair["synergy"])
