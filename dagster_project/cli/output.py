@@ -19,6 +19,7 @@ from pm_pipeline.queries.export import as_csv_cells
 
 CONTROL_CHARACTERS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 PIPE_WIDTH = 400
+HEADINGS = {"rank": "#", "position": "pos", "comparison_group": "group"}
 SECONDS_BETWEEN_LINES = 5
 
 
@@ -35,6 +36,10 @@ def say(message: str, form: Format = "table") -> None:
     Console(stderr=form != "table").print(plain(message), soft_wrap=True)
 
 
+def width() -> int:
+    return Console().width if sys.stdout.isatty() else PIPE_WIDTH
+
+
 def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits: int = 3) -> None:
     """A table for people has only `columns`, and of those only the ones that hold something."""
     if form == "csv":
@@ -47,14 +52,13 @@ def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits:
         for name in names:
             is_number = frame[name].dtype.is_numeric()
             table.add_column(
-                plain(name.replace("_", " ")),
+                plain(HEADINGS.get(name, name.replace("_", " "))),
                 justify="right" if is_number else "left",
                 overflow="fold",
-                no_wrap=is_number,
             )
         for row in frame.select(names).iter_rows():
             table.add_row(*(_cell(value, digits) for value in row))
-        Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(table)
+        Console(width=width()).print(table)
 
 
 def _cell(value: Any, digits: int) -> Text:

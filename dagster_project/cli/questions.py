@@ -13,6 +13,7 @@ from pm_pipeline.errors import PlusMinusError
 if TYPE_CHECKING:
     from pm_pipeline.api import Ratings
 
+WIDE_TERMINAL = 100
 NAME_HELP = "A name, in any case and with or without accents, or an id"
 
 
@@ -49,7 +50,7 @@ def top(
     home: HomeOption = None,
 ) -> None:
     """The best players, with 95% intervals."""
-    from dagster_project.cli.output import say, show
+    from dagster_project.cli.output import say, show, width
     from pm_pipeline.queries.export import save, with_provider_ids
     from pm_pipeline.queries.players import history_date
 
@@ -65,7 +66,8 @@ def top(
         as_of=as_of,
     )
     is_split = found["comparison_group"].n_unique() > 1
-    columns = ["rank", "name", "team", "position", "age", "minutes", "rating", "low", "high", "offence", "defence"]
+    columns = ["rank", "name", "team", "position", "age", "minutes", "rating", "low", "high"]
+    columns += ["offence", "defence"] * (width() >= WIDE_TERMINAL)
     show(found.head(limit or 30), form, columns + ["comparison_group"] * is_split, digits=2)
     date = history_date(ratings, model, as_of) if as_of else ratings.fit["rating_date"]
     floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes

@@ -61,9 +61,13 @@ def _find(what: str, text: str, names: pl.DataFrame) -> str:
                 f"{text!r} could be {found.height} {what}s. Give more of the name, or an id:{_listed(found)}"
             )
     near = process.extract(
-        " ".join(words), names["search_name"].to_list(), scorer=fuzz.WRatio, limit=3, score_cutoff=60
+        " ".join(words), names["search_name"].to_list(), scorer=fuzz.WRatio, limit=3, score_cutoff=70
     )
-    hint = f" Did you mean:{_listed(names[[index for _, _, index in near]])}" if near else ""
+    abbreviated = names.filter(
+        bool(words), *(padded.str.contains(" " + "[a-z]*".join(word)) for word in words)
+    )  # Man Utd
+    hints = pl.concat([names[[index for _, _, index in near]], abbreviated.head(3)]).unique(maintain_order=True)
+    hint = f" Did you mean:{_listed(hints)}" if hints.height else ""
     raise PlusMinusError(f"No {what} is called {text!r}.{hint}")
 
 
