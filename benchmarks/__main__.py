@@ -24,14 +24,12 @@ def report_stages(runs):
     stages = next(iter(runs.values()))
     print_table(
         ["Stage", *runs],
-        [[stage, *("{:.0f} s, {:.1f} GB".format(*run[stage]) for run in runs.values())] for stage in stages],
+        [[stage, *(run[stage] for run in runs.values())] for stage in stages],
     )
 
 
 def world(folder):
     stages = pipeline.measure_run(REAL_DATA / "world", folder / "home")
-    direct = pipeline.seconds_without_dagster(REAL_DATA / "world", folder / "direct")
-    print(f"world without Dagster: {direct:.0f} s, so orchestration is {1 - direct / stages[pipeline.WHOLE][0]:.0%}.\n")
     report_stages({"world": stages})
     report_fits("world", folder / "home")
 

@@ -9,12 +9,8 @@ import dagster as dg
 import polars as pl
 import psutil
 
-from benchmarks.common import timed
-from pm_pipeline.feeds.scan import scan
 from pm_pipeline.home import Home
 from pm_pipeline.simulation.tables import write_simulation
-from pm_pipeline.steps.engine import Run
-from pm_pipeline.steps.publishing import ensure_report
 
 STAGES = {
     "source_files": "Read the files",
@@ -30,7 +26,7 @@ STAGES = {
     "warehouse": "Warehouse",
     "report": "Report",
 }
-WHOLE = "Whole run"
+WHOLE, ORCHESTRATION = "Whole run", "Of which start-up and Dagster"
 
 
 def write_by_season(tables, folder):
@@ -56,11 +52,12 @@ def last_day_of_one_league(tables):
 def measure_run(source, home):
     """Seconds and peak gigabytes by stage, watching the command from outside."""
     started, samples = time.time(), []
-    command = [sys.executable, "-m", "dagster_project.cli", "run", source, "--home", home]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    command = [sys.executable, "-m", "benchmarks.clocked", "run", source, "--home", home]
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             samples.append((time.time(), process.memory_info().rss / 1e9))
             time.sleep(0.05)
+        at_work = float(process.stdout.read().split()[-1])
     assert process.returncode == 0, f"{command} failed"
     seconds, peaks = (
         defaultdict(float, {WHOLE: time.time() - started}),
@@ -72,11 +69,5 @@ def measure_run(source, home):
         stage = STAGES[step.step_key]
         seconds[stage] += step.end_time - step.start_time
         peaks[stage] = max([peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)])
-    return {stage: (seconds[stage], peaks[stage]) for stage in [*dict.fromkeys(STAGES.values()), WHOLE]}
-
-
-def seconds_without_dagster(source, folder):
-    """The same steps, called directly."""
-    home = Home.locate(folder).create()
-    home.remember("sources", [str(source)])
-    return timed(lambda: (scan(home), ensure_report(Run.start(home))))[0]
+    cells = {stage: f"{seconds[stage]:.0f} s, {peaks[stage]:.1f} GB" for stage in [*STAGES.values(), WHOLE]}
+    return cells | {ORCHESTRATION: f"{1 - at_work / seconds[WHOLE]:.0%}"}
