@@ -74,7 +74,7 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
                 | plots(frames)
                 | {"recomputed": (step, None) in run.computed},
                 check_results=[check.evaluate(run, frames) for check in checks],
-                data_version=dg.DataVersion(run.ensure(step).suffixes[0][1:]),
+                data_version=dg.DataVersion(run.shelf.version(run.ensure(step))),
             )
 
     def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:

@@ -149,7 +149,13 @@ MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, SHOTS, PEOPLE)
 REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS)
 
 PARTITION = pl.concat_str("league", "season", separator="/").alias("partition")
-FEED = pl.col("match_id").str.split(":").list.first().alias("feed")
+
+
+def feed_in(id_column: str) -> pl.Expr:
+    return pl.col(id_column).str.split(":").list.first().alias("feed")
+
+
+FEED = feed_in("match_id")
 
 
 @dataclass(frozen=True)

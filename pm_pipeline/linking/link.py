@@ -6,7 +6,7 @@ from itertools import combinations
 import polars as pl
 
 from pm_pipeline.feeds.catalogue import one_row_each
-from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, SIDES
+from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, SIDES, feed_in
 from pm_pipeline.linking import players
 from pm_pipeline.linking.clusters import Link, feed_of, resolve
 from pm_pipeline.linking.overrides import overrides_of
@@ -117,7 +117,7 @@ def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
     named = pl.concat(
         matches.select("date", "match_id", team_id=f"{side}_team_id", name=f"{side}_team") for side in SIDES
     )
-    is_foreign = FEED.ne(pl.col("team_id").str.split(":").list.first())
+    is_foreign = FEED.ne(feed_in("team_id"))
     names = dict(
         named.sort(is_foreign, "date", "name").unique("team_id", keep="first").select("team_id", "name").rows()
     )

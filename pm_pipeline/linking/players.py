@@ -6,6 +6,7 @@ from functools import cache
 
 import polars as pl
 
+from pm_pipeline.feeds.schema import feed_in
 from pm_pipeline.linking.clusters import Link, feed_of
 from pm_pipeline.linking.similarity import person_likeness
 from pm_pipeline.stints.corpus import Corpus
@@ -59,9 +60,7 @@ def _pair_off(likeness: dict[tuple[str, str], float]) -> list[tuple[str, str]]:
 
 
 def by_birth_date(people: pl.DataFrame) -> Iterator[Link]:
-    born = people.drop_nulls("birth_date").select(
-        "player_id", "birth_date", "name", "full_name", feed=pl.col("player_id").str.split(":").list.first()
-    )
+    born = people.drop_nulls("birth_date").select("player_id", "birth_date", "name", "full_name", feed_in("player_id"))
     born = born.filter(pl.col("feed").n_unique().over("birth_date") > 1)
     pairs = born.join(born, on="birth_date").filter(pl.col("feed") < pl.col("feed_right")).sort(pl.all())
     columns = ("player_id", "player_id_right", "name", "full_name", "name_right", "full_name_right")

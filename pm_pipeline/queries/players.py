@@ -37,14 +37,15 @@ def top(
     warehouse.require_model(model)
     if (min_age, max_age) != (None, None) and not warehouse.fit["has_ages"]:
         raise PlusMinusError("The data has no birth dates, so players cannot be chosen by age.")
-    if position and not vocabulary.position(position.lower().removesuffix("s")):
+    position_code = vocabulary.position(position.lower().removesuffix("s")) if position else None
+    if position and not position_code:
         raise PlusMinusError(f"The position {position!r} is not one of GK, DF, MF or FW.")
     found = warehouse.query(
         "shortlist",
         model=model,
         league=find_league(warehouse, league) if league else None,
         club=find_club(warehouse, club)["team_id"] if club else None,
-        position=vocabulary.position(position.lower().removesuffix("s")) if position else None,
+        position=position_code,
         min_age=min_age,
         max_age=max_age,
         min_minutes=warehouse.fit["usual_minutes"] if min_minutes is None else min_minutes,

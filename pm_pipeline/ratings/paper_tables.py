@@ -37,6 +37,7 @@ def paper_tables(panel: Panel, targets: Targets, window: Window, choices: Mappin
     who, (models, problem, estimates) = Hierarchy.of(panel, window), _fit(panel, targets, window, choices)
     residuals = problem.rates - problem.ridge.predict(estimates)
     count, leagues = (len(who.players), problem.columns[len(who.players) : -len(FIXED_TERMS)] - len(panel.player_ids))
+    players, on = roster(panel, who), who.appearances
     ratings, effects, strengths, checks = [], [], [], []
     for run, model in enumerate(models):
         weights, penalty = problem.ridge.match_weights[:, [run]], choices[model].penalty
@@ -47,12 +48,9 @@ def paper_tables(panel: Panel, targets: Targets, window: Window, choices: Mappin
         checks.append({"model": model, "parameters": ridge.size, "imbalance": imbalance})
         draws = draw(ridge, penalty, DRAWS)
         errors = noise * draws.errors(draws.parameters[:count], 1.0, time + penalty)
-        on = who.appearances
         columns = {"rating": estimates[:count, run], "std_error": errors}
         minutes = 90 * who.per_player(on.nineties * (weights[on.match, 0] > 0))
-        ratings.append(
-            roster(panel, who).with_columns(model=pl.lit(model), minutes=minutes, **columns).filter(time > 0)
-        )
+        ratings.append(players.with_columns(model=pl.lit(model), minutes=minutes, **columns).filter(time > 0))
         sampled = np.column_stack([estimates[:, run], noise * draws.parameters])
         terms = np.zeros((len(panel.competitions), DRAWS + 1))
         terms[leagues] = sampled[count : -len(FIXED_TERMS)]

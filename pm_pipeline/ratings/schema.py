@@ -5,7 +5,6 @@ import polars as pl
 from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 
-MODELS = ("impact", "pm", "xgpm", "xppm")
 STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
 
 MODEL: Column = (TEXT, "impact, or the paper's pm, xgpm or xppm")

@@ -74,7 +74,7 @@ class Run:
         return digest(self.given, study and study.name)
 
     def key(self, step: Step, partition: str | None = None) -> str:
-        versions = [path.suffixes[0] for need in step.needs for path in self.paths(need, partition)]
+        versions = [self.shelf.version(path) for need in step.needs for path in self.paths(need, partition)]
         other = step.reads(*self._arguments(partition)) if step.reads else None
         return digest(
             code_version(), partition, versions, [getattr(self.settings, name) for name in step.settings], other

@@ -57,7 +57,9 @@ def past(run: Run) -> Past:
 def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
     """The day before which settings are chosen, and a digest of all that they are chosen on."""
     cutoff = training_cutoff(known(run).matches["date"])
-    return cutoff, past(run).key(cutoff, cutoff, [run.ensure(step).suffixes[0] for step in (XG_MODEL, INPLAY_MODEL)])
+    return cutoff, past(run).key(
+        cutoff, cutoff, [run.shelf.version(run.ensure(step)) for step in (XG_MODEL, INPLAY_MODEL)]
+    )
 
 
 def _tuning_grid(run: Run, _: dt.date) -> Frames:

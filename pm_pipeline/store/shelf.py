@@ -24,6 +24,10 @@ class Shelf:
     def path(self, asset: str, partition: str | None, key: str, version: str) -> Path:
         return self._folder(asset, partition) / f"{key}.{version}.duckdb"
 
+    @staticmethod
+    def version(path: Path) -> str:
+        return path.name.split(".")[1]
+
     def find(self, asset: str, partition: str | None, key: str) -> Path | None:
         return next(self._folder(asset, partition).glob(f"{key}.*.duckdb"), None)
 
