@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from pm_pipeline.ratings.design import Design
 from pm_pipeline.ratings.panel import Panel
@@ -72,12 +71,11 @@ def least_squares(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
     on, stints = panel.appearances, panel.stints
     time, terms = np.bincount(on.player, on.nineties), panel.home_and_red_cards()
     design = panel.players_design(-1).beside(Design.of_columns(panel.starts, *terms))
-    scale = np.append(time**-0.5, np.ones(len(terms)))  # evens out the columns, so that far fewer steps are needed
     weights = np.ones((len(panel.starts) - 1, 1))
-    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), sparse.diags_array(scale, format="csr"))
+    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), panel.matches.competition)
     made_up = np.random.default_rng(0).normal(size=(ridge.size, 1))
     targets = np.column_stack([stints.goals @ [1, -1] / stints.nineties, design.times(made_up)])
-    ratings, recovered = (scale[:, None] * ridge.fit(targets, NO_PENALTY)[0])[: len(time)].T
+    ratings, recovered = ridge.fit(targets, NO_PENALTY)[0, : len(time)].T
     errors = recovered - made_up[: len(time), 0]
     in_order = np.sort(errors)
     commonest = in_order[(np.searchsorted(in_order, in_order + SAME) - np.arange(len(errors))).argmax()]

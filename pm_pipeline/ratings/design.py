@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pm_pipeline.ratings import kernels
+from pm_pipeline.ratings.kernels import compiled
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,20 @@ class Design:
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b, for each column of `coefficients`."""
-        return kernels.running_sums(np.ascontiguousarray(self.steps @ coefficients), self.starts, 1)
+        return _running_sums(np.ascontiguousarray(self.steps @ coefficients), self.starts, 1)
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
         """Xᵀ v, for each column of `values`."""
-        return self.steps.T @ kernels.running_sums(np.array(values, order="C"), self.starts, -1)
+        return self.steps.T @ _running_sums(np.array(values, order="C"), self.starts, -1)
+
+
+@compiled
+def _running_sums(values: np.ndarray, starts: np.ndarray, direction: int) -> np.ndarray:
+    """Accumulate in place within each match: forwards if `direction` is 1, backwards if it is -1."""
+    for match in range(len(starts) - 1):
+        first = starts[match] if direction == 1 else starts[match + 1] - 1
+        for step in range(1, starts[match + 1] - starts[match]):
+            row = first + direction * step
+            for column in range(values.shape[1]):
+                values[row, column] += values[row - direction, column]
+    return values

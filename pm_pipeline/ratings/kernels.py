@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-LANES = 4
+from pm_pipeline.ratings.lanes import LANES, Lanes, every_lane, load, store
 
-compiled = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Rows(NamedTuple):
@@ -33,53 +33,41 @@ class Gram(NamedTuple):
 
 
 @compiled
-def running_sums(values: np.ndarray, starts: np.ndarray, direction: int) -> np.ndarray:
-    """Accumulate in place within each match: forwards if `direction` is 1, backwards if it is -1."""
-    for match in range(len(starts) - 1):
-        first = starts[match] if direction == 1 else starts[match + 1] - 1
-        for step in range(1, starts[match + 1] - starts[match]):
-            row = first + direction * step
-            for column in range(values.shape[1]):
-                values[row, column] += values[row - direction, column]
-    return values
+def zeros(rows: int) -> np.ndarray:
+    """Numba aligns an array so that no row of lanes straddles two cache lines. NumPy does not."""
+    return np.zeros((rows, LANES))
 
 
 @njit(inline="always")
-def _gather(matrix: Rows, row: int, vector: np.ndarray, a: float, b: float, c: float, d: float) -> tuple[float, ...]:
+def _gather(matrix: Rows, row: int, vector: np.ndarray) -> Lanes:
+    total = every_lane(0.0)
     for entry in range(matrix.pointers[row], matrix.pointers[row + 1]):
-        value, at = matrix.values[entry], matrix.columns[entry]
-        a, b = a + value * vector[at, 0], b + value * vector[at, 1]
-        c, d = c + value * vector[at, 2], d + value * vector[at, 3]
-    return a, b, c, d
+        total = total + every_lane(matrix.values[entry]) * load(vector, matrix.columns[entry])
+    return total
 
 
 @njit(inline="always")
-def _scatter(matrix: Rows, row: int, vector: np.ndarray, a: float, b: float, c: float, d: float) -> None:
+def _scatter(matrix: Rows, row: int, vector: np.ndarray, amount: Lanes) -> None:
     for entry in range(matrix.pointers[row], matrix.pointers[row + 1]):
-        value, at = matrix.values[entry], matrix.columns[entry]
-        vector[at, 0] += value * a
-        vector[at, 1] += value * b
-        vector[at, 2] += value * c
-        vector[at, 3] += value * d
+        at = matrix.columns[entry]
+        store(vector, at, load(vector, at) + every_lane(matrix.values[entry]) * amount)
 
 
 @compiled
 def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
     """Xᵀ W X v, one match at a time: down its stints for X v, and back up for the transpose."""
-    steps, sums, weights = gram.steps, gram.sums, gram.match_weights
+    steps, sums, starts, stint_weights = gram.steps, gram.sums, gram.starts, gram.stint_weights
     product.fill(0.0)
-    for match in range(len(gram.starts) - 1):
-        first, count = gram.starts[match], gram.starts[match + 1] - gram.starts[match]
-        a = b = c = d = 0.0
+    for match in range(len(starts) - 1):
+        first, count = starts[match], starts[match + 1] - starts[match]
+        total = every_lane(0.0)
         for stint in range(count):
-            a, b, c, d = _gather(steps, first + stint, vector, a, b, c, d)
-            sums[stint, 0], sums[stint, 1], sums[stint, 2], sums[stint, 3] = a, b, c, d
-        a = b = c = d = 0.0
+            total = total + _gather(steps, first + stint, vector)
+            store(sums, stint, total * every_lane(stint_weights[first + stint]))
+        total, weights = every_lane(0.0), load(gram.match_weights, match)
         for stint in range(count - 1, -1, -1):
-            weight = gram.stint_weights[first + stint]
-            a, b = (a + weight * weights[match, 0] * sums[stint, 0], b + weight * weights[match, 1] * sums[stint, 1])
-            c, d = (c + weight * weights[match, 2] * sums[stint, 2], d + weight * weights[match, 3] * sums[stint, 3])
-            _scatter(steps, first + stint, product, a, b, c, d)
+            total = total + weights * load(sums, stint)
+            _scatter(steps, first + stint, product, total)
 
 
 @compiled
@@ -89,44 +77,66 @@ def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
         _through_stints(gram, vector, product)
         return
     for row in range(len(inner)):
-        inner[row, 0], inner[row, 1], inner[row, 2], inner[row, 3] = _gather(basis, row, vector, 0.0, 0.0, 0.0, 0.0)
+        store(inner, row, _gather(basis, row, vector))
     _through_stints(gram, inner, outer)
     product.fill(0.0)
     for row in range(len(outer)):
-        _scatter(basis, row, product, outer[row, 0], outer[row, 1], outer[row, 2], outer[row, 3])
+        _scatter(basis, row, product, load(outer, row))
+
+
+@compiled
+def diagonal(gram: Gram) -> np.ndarray:
+    """Of Xᵀ W X. A step that changes a value's square changes it for the rest of the match."""
+    steps, starts = gram.steps, gram.starts
+    squares, current = zeros(len(gram.inner)), np.zeros(len(gram.inner))
+    for match in range(len(starts) - 1):
+        left, weights = gram.stint_weights[starts[match] : starts[match + 1]].sum(), load(gram.match_weights, match)
+        for stint in range(starts[match], starts[match + 1]):
+            for entry in range(steps.pointers[stint], steps.pointers[stint + 1]):
+                at, change = steps.columns[entry], steps.values[entry]
+                store(squares, at, load(squares, at) + weights * every_lane(left * change * (2 * current[at] + change)))
+                current[at] += change
+            left -= gram.stint_weights[stint]
+        for entry in range(steps.pointers[starts[match]], steps.pointers[starts[match + 1]]):
+            current[steps.columns[entry]] = 0.0
+    return squares
 
 
 @compiled
 def dot(a: np.ndarray, b: np.ndarray, size: int) -> np.ndarray:
-    w = x = y = z = 0.0
+    total, result = every_lane(0.0), np.empty(LANES)
     for row in range(size):
-        w, x = w + a[row, 0] * b[row, 0], x + a[row, 1] * b[row, 1]
-        y, z = y + a[row, 2] * b[row, 2], z + a[row, 3] * b[row, 3]
-    return np.array([w, x, y, z])
+        total = total + load(a, row) * load(b, row)
+    store(result, 0, total)
+    return result
 
 
 @compiled
 def combine(target: np.ndarray, keep: np.ndarray, source: np.ndarray, add: np.ndarray, size: int) -> None:
     """target = keep × target + add × source, with a factor for each lane."""
-    k0, k1, k2, k3, a0, a1, a2, a3 = keep[0], keep[1], keep[2], keep[3], add[0], add[1], add[2], add[3]
+    kept, added = load(keep, 0), load(add, 0)
     for row in range(size):
-        target[row, 0] = k0 * target[row, 0] + a0 * source[row, 0]
-        target[row, 1] = k1 * target[row, 1] + a1 * source[row, 1]
-        target[row, 2] = k2 * target[row, 2] + a2 * source[row, 2]
-        target[row, 3] = k3 * target[row, 3] + a3 * source[row, 3]
+        store(target, row, kept * load(target, row) + added * load(source, row))
+
+
+@compiled
+def advance(
+    solution: np.ndarray, direction: np.ndarray, pull: np.ndarray, step: np.ndarray, turn: np.ndarray, scale: np.ndarray
+) -> None:
+    """Step along the direction, and then turn it toward the pull."""
+    stepped, turned, scaled = load(step, 0), load(turn, 0), load(scale, 0)
+    for row in range(len(solution)):
+        along = load(direction, row)
+        store(solution, row, load(solution, row) + stepped * along)
+        store(direction, row, turned * along + scaled * load(pull, row))
 
 
 @compiled
 def eliminate(product: np.ndarray, gain: np.ndarray, direction: np.ndarray, penalty: np.ndarray) -> None:
     """Add the penalty to the product, and take out what the fixed terms, which come last, would absorb."""
-    size, fixed = gain.shape[0], gain.shape[1]
+    size, fixed, penalties = gain.shape[0], gain.shape[1], load(penalty, 0)
     for row in range(size):
-        a, b = penalty[0] * direction[row, 0], penalty[1] * direction[row, 1]
-        c, d = penalty[2] * direction[row, 2], penalty[3] * direction[row, 3]
+        total = load(product, row) + penalties * load(direction, row)
         for term in range(fixed):
-            a, b = (a - gain[row, term, 0] * product[size + term, 0], b - gain[row, term, 1] * product[size + term, 1])
-            c, d = (c - gain[row, term, 2] * product[size + term, 2], d - gain[row, term, 3] * product[size + term, 3])
-        product[row, 0] += a
-        product[row, 1] += b
-        product[row, 2] += c
-        product[row, 3] += d
+            total = total - load(gain, row * fixed + term) * load(product, size + term)
+        store(product, row, total)

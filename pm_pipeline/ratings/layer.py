@@ -57,7 +57,9 @@ class Layer:
         design = self.whole_design.keeping(np.r_[self.who.players, len(panel.player_ids) + np.r_[own_terms, fixed]])
         others = np.r_[np.repeat(self.spreads.competition, len(self.competitions)), np.ones(len(fixed))]
         basis = sparse.block_diag([self._player_basis, sparse.diags_array(others)], format="csr")
-        return Ridge(design, self.nineties, self.match_weights, self.fixed_penalties, basis)
+        return Ridge(
+            design, self.nineties, self.match_weights, self.fixed_penalties, self.who.matches.competition, basis
+        )
 
     @cached_property
     def rates(self) -> np.ndarray:

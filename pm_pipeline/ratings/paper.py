@@ -43,7 +43,8 @@ class PaperProblem:
         outcomes = np.column_stack([OUTCOMES[model](panel, targets, window.stints) for model, _ in runs])
         weights = panel.decay(window, np.array([half_life for _, half_life in runs]))
         weights[np.isnan(outcomes[design.starts[:-1]])] = 0
-        ridge = Ridge(design.keeping(columns), nineties, weights, np.array(list(FIXED_TERMS.values())))
+        fixed_penalties, competitions = np.array(list(FIXED_TERMS.values())), panel.matches.competition[window.matches]
+        ridge = Ridge(design.keeping(columns), nineties, weights, fixed_penalties, competitions)
         return cls(ridge, np.nan_to_num(outcomes) / nineties[:, None], columns)
 
     def edges(self, panel: Panel, matches: slice, coefficients: np.ndarray) -> np.ndarray:

@@ -2,8 +2,7 @@
 
 It solves (Hᵀ Xᵀ W X H + Λ) θ = b for many weightings, right-hand sides and penalties at once.
 The last few parameters are *fixed*: they have penalties of their own, and are eliminated exactly.
-The others share one penalty λ, so every λ has the same Krylov space, and a whole path costs
-little more than its smallest penalty (Jegerlehner 1996, arXiv:hep-lat/9612014).
+The others share one penalty λ, so a whole path of them costs little more than its smallest.
 """
 
 from dataclasses import dataclass
@@ -12,15 +11,15 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import kernels
 from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.kernels import LANES, Gram, Rows
+from pm_pipeline.ratings.kernels import Gram, Rows
+from pm_pipeline.ratings.krylov import conjugate_gradients
+from pm_pipeline.ratings.lanes import LANES
+from pm_pipeline.stints.corpus import ranges
 
 EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
-ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
-MOST_ITERATIONS = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class Ridge:
     stint_weights: np.ndarray
     match_weights: np.ndarray  # by match and problem, or one column that all problems share
     fixed_penalties: np.ndarray
+    competitions: np.ndarray  # by match
     basis: sparse.csr_array | None = None  # H, from parameters to the design's columns
 
     @cached_property
@@ -58,7 +58,9 @@ class Ridge:
 
         def solve_lanes(first: int) -> np.ndarray:
             lanes = np.arange(first, first + LANES).clip(max=count - 1)
-            return self._solve_lanes(lanes, np.ascontiguousarray(right_sides[:, lanes]), penalties[:, lanes], tolerance)
+            return self._solve_lanes(
+                lanes, np.ascontiguousarray(right_sides[:, lanes]), np.ascontiguousarray(penalties[:, lanes]), tolerance
+            )
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
@@ -74,21 +76,42 @@ class Ridge:
         inverse, gain = self._shared_elimination if is_shared else self._elimination(gram)
         fixed = right[len(gain) :].copy()
         kernels.eliminate(right, gain, right, np.zeros(LANES))
-        free = _conjugate_gradients(gram, gain, right, penalties, tolerance)
+        free = conjugate_gradients(gram, gain, right, penalties, tolerance, self._scaling(gram, penalties))
         absorbed = np.stack([free[..., lane] @ gain[..., lane] for lane in range(LANES)], axis=2)
         return np.concatenate([free, np.einsum("lij,jl->il", inverse, fixed) - absorbed], axis=1)
 
+    def _scaling(self, gram: Gram, penalties: np.ndarray) -> np.ndarray | None:
+        """Evening out the columns halves the iterations, as a league's column outweighs a player's a hundredfold.
+
+        A path of penalties would lose its shared Krylov space, and a basis has its columns even already.
+        """
+        if len(penalties) > 1 or self.basis is not None:
+            return None
+        diagonal = kernels.diagonal(gram) + penalties
+        return 1 / np.where(diagonal > 0, diagonal, 1)
+
     def _gram(self, lanes: np.ndarray) -> Gram:
-        starts, width = self.design.starts, self.design.steps.shape[1]
-        weights = np.ascontiguousarray(self.match_weights[:, lanes], dtype=float)
-        scratch = (np.empty((rows, LANES)) for rows in (np.diff(starts).max(initial=0), width, width))
-        return Gram(self._rows[0], starts, np.array(self.stint_weights), weights, self._rows[1], *scratch)
+        order, gram = self._shared_gram
+        return gram._replace(
+            match_weights=np.ascontiguousarray(self.match_weights[order[:, None], lanes], dtype=float),
+            sums=kernels.zeros(np.diff(gram.starts).max(initial=0)),
+            inner=kernels.zeros(self.design.steps.shape[1]),
+            outer=kernels.zeros(self.design.steps.shape[1]),
+        )
 
     @cached_property
-    def _rows(self) -> list[Rows]:
-        """Unsigned, which spares the compiled code a check on every index."""
-        matrices = (self.design.steps, sparse.csr_array((0, 0)) if self.basis is None else self.basis)
-        return [Rows(each.indptr.astype(np.uint32), each.indices.astype(np.uint32), each.data) for each in matrices]
+    def _shared_gram(self) -> tuple[np.ndarray, Gram]:
+        """The matches one competition after another, so that their players stay in the processor's cache."""
+        order, none = np.argsort(self.competitions, kind="stable"), np.empty((0, LANES))
+        lengths = np.diff(self.design.starts)[order]
+        stints = ranges(self.design.starts[order], lengths)
+        steps, basis = (
+            _rows(self.design.steps[stints]),
+            _rows(sparse.csr_array((0, 0)) if self.basis is None else self.basis),
+        )
+        return order, Gram(
+            steps, np.append(0, lengths.cumsum()), self.stint_weights[stints], none, basis, none, none, none
+        )
 
     @cached_property
     def _shared_elimination(self) -> tuple[np.ndarray, np.ndarray]:
@@ -107,43 +130,6 @@ class Ridge:
         return inverse, np.ascontiguousarray((by_lane[:, :free] @ inverse).transpose(1, 2, 0))
 
 
-def _conjugate_gradients(
-    gram: Gram, gain: np.ndarray, residual: np.ndarray, penalties: np.ndarray, tolerance: float
-) -> np.ndarray:
-    """Iterate on the smallest penalty. Each other penalty's residual is a multiple, `scale`, of its residual."""
-    size, ones = len(gain), np.ones(LANES)
-    smallest = penalties.min(axis=0)
-    residual[size:] = 0
-    direction, product = residual.copy(), np.empty_like(residual)
-    solutions, directions = np.zeros((len(penalties), size, LANES)), np.stack([residual] * len(penalties))
-    scale, last_scale, last_step, last_turn = (np.ones(penalties.shape), np.ones(penalties.shape), ones, 0 * ones)
-    norm = kernels.dot(residual, residual, size)
-    # The matrix is at least λ in every direction, so the error is at most the residual over λ.
-    goal = np.maximum(tolerance * penalties, ROUNDING * np.sqrt(norm))
-    is_open = np.ones(penalties.shape, dtype=bool)
-    for _ in range(MOST_ITERATIONS):
-        if not np.isfinite(norm).all():
-            break
-        is_open &= scale * np.sqrt(norm) > goal
-        if not is_open.any():
-            return solutions
-        kernels.multiply(gram, direction, product)
-        kernels.eliminate(product, gain, direction, smallest)
-        is_running = is_open.sum(axis=0) > 0
-        step = _ratio(norm, kernels.dot(direction, product, size), is_running)
-        kernels.combine(residual, ones, product, -step, size)
-        last_norm, norm = norm, kernels.dot(residual, residual, size)
-        turn = _ratio(norm, last_norm, is_running)
-        kernels.combine(direction, turn, residual, ones, size)
-        damping = step * last_turn * (last_scale - scale) + last_scale * last_step * (1 + (penalties - smallest) * step)
-        shrink = _ratio(last_scale * last_step, damping, is_open)
-        last_scale, scale, last_step, last_turn = scale, scale * shrink, step, turn
-        steps, turns = step * shrink, turn * shrink**2
-        for shift in np.flatnonzero(is_open.any(axis=1)):
-            kernels.combine(solutions[shift], ones, directions[shift], steps[shift], size)
-            kernels.combine(directions[shift], turns[shift], residual, scale[shift], size)
-    raise ConvergenceError("The ridge solver did not converge: raise the smallest of `penalties`.")
-
-
-def _ratio(above: np.ndarray, below: np.ndarray, where: np.ndarray) -> np.ndarray:
-    return np.divide(above, below, out=np.zeros(where.shape), where=where)
+def _rows(matrix: sparse.csr_array) -> Rows:
+    """Unsigned, which spares the compiled code a check on every index."""
+    return Rows(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from pm_pipeline.errors import ConvergenceError
-from pm_pipeline.ratings import solver
+from pm_pipeline.ratings import krylov
 from pm_pipeline.ratings.design import Design
 from pm_pipeline.ratings.paper import FIXED_TERMS, PaperProblem
 from pm_pipeline.ratings.solver import Ridge
@@ -25,17 +25,19 @@ def random_ridge(rng, problems):
         rng.random(starts[-1]),
         weights,
         np.array([0, 2.0]),
+        rng.integers(0, 3, 40),
         None if basis is None else sparse.csr_array(basis),
     )
     return ridge, rows if basis is None else rows @ basis
 
 
+@pytest.mark.parametrize("path_length", [1, 5])
 @pytest.mark.parametrize("seed", range(12))
-def test_every_penalty_and_problem_matches_the_exact_solution(seed):
+def test_every_penalty_and_problem_matches_the_exact_solution(seed, path_length):
     rng = np.random.default_rng(seed)
     problems = rng.integers(1, 10)
     ridge, rows = random_ridge(rng, problems)
-    targets, penalties = rng.normal(size=(len(rows), problems)), 10 ** rng.uniform(-2, 4, (5, problems))
+    targets, penalties = rng.normal(size=(len(rows), problems)), 10 ** rng.uniform(-2, 4, (path_length, problems))
     found = ridge.fit(targets, penalties)
     for step, problem in np.ndindex(penalties.shape):
         weighted = rows.T * ridge.weights[:, problem]
@@ -49,7 +51,7 @@ def test_the_solver_raises_rather_than_stop_short(monkeypatch):
     ridge, rows = random_ridge(np.random.default_rng(0), 1)
     with pytest.raises(ConvergenceError):
         ridge.fit(np.full((len(rows), 1), np.nan), np.ones((1, 1)))
-    monkeypatch.setattr(solver, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(krylov, "MOST_ITERATIONS", 2)
     with pytest.raises(ConvergenceError):
         ridge.fit(np.ones((len(rows), 1)), np.ones((1, 1)))
 
