@@ -9,9 +9,14 @@ from benchmarks.common import REAL_DATA, paper_plan, print_table
 from benchmarks.fit import compare_fits
 from benchmarks.intervals import report_intervals
 from benchmarks.readers import compare_readers
+from pm_pipeline.api import rate
 from pm_pipeline.home import Home
+from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 from pm_pipeline.steps.engine import Run
+
+SIZES = {"paper": 1, "tenfold": 10}
+PARTS = ["readers", "world", *SIZES, "intervals"]
 
 
 def report_fits(name, home):
@@ -21,32 +26,41 @@ def report_fits(name, home):
 
 
 def report_stages(runs):
-    stages = next(iter(runs.values()))
-    print_table(
-        ["Stage", *runs],
-        [[stage, *(run[stage] for run in runs.values())] for stage in stages],
-    )
+    stages = next(iter(runs.values())).cells
+    print_table(["Stage", *runs], [[stage, *(run.cells[stage] for run in runs.values())] for stage in stages])
 
 
 def world(folder):
-    stages = pipeline.measure_run(REAL_DATA / "world", folder / "home")
-    report_stages({"world": stages})
+    report_stages({"world": pipeline.measure_run(REAL_DATA / "world", folder / "home")})
     report_fits("world", folder / "home")
 
 
-def simulated(name, times, folder):
-    tables = simulate(paper_plan(times), seed=0)
+def simulated(name, folder):
+    """Returns the seconds from files to report."""
+    tables = simulate(paper_plan(SIZES[name]), seed=0)
     print(f"{name}: " + ", ".join(f"{frame.height:,} {table}" for table, frame in tables.items()) + "\n")
     earlier, new_day = pipeline.last_day_of_one_league(tables)
     pipeline.write_by_season(earlier, folder / "data")
-    runs = {name: pipeline.measure_run(folder / "data", folder / "home")}
+    first = pipeline.measure_run(folder / "data", folder / "home")
     pipeline.write_by_season(new_day, folder / "data")
-    runs[f"{name}, refit"] = pipeline.measure_run(folder / "data", folder / "home")
-    report_stages(runs)
+    refit = pipeline.measure_run(folder / "data", folder / "home")
+    report_stages({name: first, f"{name}, refit": refit})
+    print(f"The refit took {refit.seconds / first.seconds:.0%} of the first run.\n")
     report_fits(name, folder / "home")
+    return first.seconds
+
+
+def compile_solver():
+    """Once after an install, and in nobody's time."""
+    tables = simulate(Plan.of_size(300), seed=0)
+    rate(tables["matches"], tables["lineups"], tables["events"])
 
 
 def main(names):
+    if unknown := set(names) - set(PARTS):
+        sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
+    compile_solver()
+    seconds = {}
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
             if name in ("readers", "world") and not REAL_DATA.exists():
@@ -58,8 +72,10 @@ def main(names):
             elif name == "world":
                 world(Path(folder))
             else:
-                simulated(name, {"paper": 1, "tenfold": 10}[name], Path(folder))
+                seconds[name] = simulated(name, Path(folder))
+    if seconds.keys() == SIZES.keys():
+        print(f"Ten times the matches took {seconds['tenfold'] / seconds['paper']:.1f} times as long.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["readers", "world", "paper", "tenfold", "intervals"])
+    main(sys.argv[1:] or PARTS)

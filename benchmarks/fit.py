@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,13 +81,14 @@ def _scikit_learn_path(design, target, weights, penalties, solver, tolerance):
 
 
 def best_of_scikit_learn(designs, problems, penalties, exact):
-    """Each sparse solver at the loosest tolerance that is accurate enough on one problem; the faster is timed."""
+    """Each sparse solver at the loosest tolerance that is accurate enough for one hard fit; the faster is timed."""
     date, target, weights = problems[0]
     trials = {}
     for solver in ("sparse_cg", "lsqr"):
         for tolerance in 10.0 ** -np.arange(4, 12, 0.5):
-            arguments = (designs[date], target, weights, penalties, solver, tolerance)
-            seconds, found = timed(lambda arguments=arguments: _scikit_learn_path(*arguments))
+            seconds, found = timed(
+                partial(_scikit_learn_path, designs[date], target, weights, penalties[:1], solver, tolerance)
+            )
             if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
                 trials[solver, tolerance] = seconds
                 break

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from typing import NamedTuple
 
 import dagster as dg
 import polars as pl
@@ -49,8 +50,13 @@ def last_day_of_one_league(tables):
     return tables | {"matches": without}, tables | {"matches": matches.filter(is_its_season)}
 
 
+class Measured(NamedTuple):
+    seconds: float
+    cells: dict  # by stage, its seconds and peak gigabytes
+
+
 def measure_run(source, home):
-    """Seconds and peak gigabytes by stage, watching the command from outside."""
+    """Watches the command from outside."""
     started, samples = time.time(), []
     command = [sys.executable, "-m", "benchmarks.clocked", "run", source, "--home", home]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
@@ -70,4 +76,4 @@ def measure_run(source, home):
         seconds[stage] += step.end_time - step.start_time
         peaks[stage] = max([peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)])
     cells = {stage: f"{seconds[stage]:.0f} s, {peaks[stage]:.1f} GB" for stage in [*STAGES.values(), WHOLE]}
-    return cells | {ORCHESTRATION: f"{1 - at_work / seconds[WHOLE]:.0%}"}
+    return Measured(seconds[WHOLE], cells | {ORCHESTRATION: f"{1 - at_work / seconds[WHOLE]:.0%}"})

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
+import polars as pl
 
 from dagster_project import jobs, plan
 from dagster_project.definitions import definitions
@@ -15,15 +16,12 @@ from pm_pipeline.feeds.listing import list_sources
 from pm_pipeline.feeds.scan import is_current
 from pm_pipeline.home import Home
 from pm_pipeline.steps.engine import Run, progress
+from pm_pipeline.steps.matches import linked
 
 
 def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
     """True if any result had to be made."""
-    with _waiting_for(home, "command"), _waiting_for(home, "work"), open_instance(home) as instance:
-        fail_abandoned_runs(instance, is_command_line=True)
-        catalogue = Catalogue.load(home)
-        if catalogue.errors or not is_current(catalogue, list_sources(home)):
-            _execute(instance, plan.Task(jobs.SCAN.name, []), {})
+    with _scanned(home) as instance:
         run = Run.start(home, overrides)
         tasks = [*plan.loads(instance, run), *filter(None, [plan.refit(instance, run, is_strict=True)])]
         if with_study and run.catalogue.partitions:
@@ -31,6 +29,25 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
         for task in tasks:
             _execute(instance, task, overrides)
         return bool(tasks)
+
+
+def match_dates(home: Home) -> pl.Series:
+    """Of the sound matches that the sources hold now, in order, without fitting anything."""
+    with _scanned(home) as instance:
+        run = Run.start(home)
+        for task in list(plan.loads(instance, run)):
+            _execute(instance, task, {})
+        return linked(run)["matches"]["date"]
+
+
+@contextmanager
+def _scanned(home: Home) -> Iterator[dg.DagsterInstance]:
+    with _waiting_for(home, "command"), _waiting_for(home, "work"), open_instance(home) as instance:
+        fail_abandoned_runs(instance, is_command_line=True)
+        catalogue = Catalogue.load(home)
+        if catalogue.errors or not is_current(catalogue, list_sources(home)):
+            _execute(instance, plan.Task(jobs.SCAN.name, []), {})
+        yield instance
 
 
 @contextmanager

@@ -3,12 +3,14 @@
 import base64
 import io
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from pm_pipeline.table import Frames
+from pm_pipeline.store.shelf import Shelf
+from pm_pipeline.table import Frames, digest
 
 
 def _xg_calibration(figure: Any, bands: pl.DataFrame) -> None:
@@ -30,7 +32,7 @@ def _tuning_surface(figure: Any, grid: pl.DataFrame) -> None:
 
 
 def _inplay_curves(figure: Any, states: pl.DataFrame) -> None:
-    axes, level = (figure.subplots(), states.filter(pl.col("manpower") == 0, pl.col("goal_difference").abs() <= 2))
+    axes, level = figure.subplots(), states.filter(pl.col("manpower") == 0, pl.col("goal_difference").abs() <= 2)
     curves = (
         level.group_by("goal_difference", "minute")
         .agg(pl.col("p_home").mean())
@@ -49,18 +51,20 @@ PLOTS: dict[str, Callable[[Any, pl.DataFrame], None]] = {
 }
 
 
-def plots(frames: Frames) -> dict[str, dg.MetadataValue]:
+def plots(frames: Frames, shelf: Shelf) -> dict[str, dg.MetadataValue]:
     return {
-        f"{name} plot": _picture(draw, frames[name])
+        f"{name} plot": dg.MetadataValue.md(
+            shelf.recall(f"{name} plot", digest(frames[name]), partial(_picture, draw, frames[name]))
+        )
         for name, draw in PLOTS.items()
         if name in frames and frames[name].height
     }
 
 
-def _picture(draw: Callable[[Any, pl.DataFrame], None], frame: pl.DataFrame) -> dg.MetadataValue:
+def _picture(draw: Callable[[Any, pl.DataFrame], None], frame: pl.DataFrame) -> str:
     from matplotlib.figure import Figure
 
     figure, picture = Figure(figsize=(8, 3.6), layout="tight"), io.BytesIO()
     draw(figure, frame)
     figure.savefig(picture, format="png", dpi=90)
-    return dg.MetadataValue.md(f"![plot](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})")
+    return f"![plot](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"

@@ -29,18 +29,19 @@ def update(
         from dagster_project.launch import bring_up_to_date
 
         is_changed = bring_up_to_date(home, overrides or {}, with_study)
-        errors = Catalogue.load(home).errors
+        catalogue = Catalogue.load(home)
+        errors = catalogue.errors
         if mixed := [path for path in added if any(MIXED_HOME in error and path in error for error in errors)]:
             # Or the slip would fail every later run.
             home.remember("sources", [source for source in home.settings().sources if source not in mixed])
             bring_up_to_date(home, overrides or {})
     if not home.warehouse.exists():
-        found = [message for _, _, message in Catalogue.load(home).problems][:10]
+        found = [message for _, _, message in catalogue.problems][:10]
         raise PlusMinusError(
             "\n".join(errors or [f"No matches were found in {', '.join(map(str, home.sources()))}.", *found])
         )
     with Ratings(home.root) as ratings:
-        _summarise(home, ratings, is_changed, form)
+        _summarise(catalogue, ratings, is_changed, form)
         if ratings.fit["rating_date"] is None:
             reasons = ratings.table("rejected_matches").select("match_id", "reason").head(5).rows()
             raise PlusMinusError("\n".join(["Nothing could be rated.", *errors, *map(": ".join, reasons)]))
@@ -54,11 +55,9 @@ def update(
 def remember_backtest_start(home: Home, first: dt.date) -> None:
     """Only a day that leaves matches on both sides, or every later run would have no backtest."""
     with showing_progress():
-        from dagster_project.launch import bring_up_to_date
+        from dagster_project.launch import match_dates
 
-        bring_up_to_date(home, {})
-    with Ratings(home.root) as ratings:
-        dates = ratings.table("matches")["date"]
+        dates = match_dates(home)
     if len(dates) and not dates[0] < first <= dates[-1]:
         raise PlusMinusError(
             f"--from must be after the first match, {dates[0]}, and no later than the last, {dates[-1]}."
@@ -77,7 +76,7 @@ def _remember(home: Home, paths: Sequence[Path]) -> list[str]:
     return added
 
 
-def _summarise(home: Home, ratings: Ratings, is_changed: bool, form: Format) -> None:
+def _summarise(catalogue: Catalogue, ratings: Ratings, is_changed: bool, form: Format) -> None:
     seasons = ratings.table("league_seasons")
     counts = {name: seasons[name].sum() for name in ("rejected", "waiting", "duplicates")}
     others = [f"{count:,} {name}" for name, count in counts.items() if count or name == "rejected"]
@@ -86,6 +85,6 @@ def _summarise(home: Home, ratings: Ratings, is_changed: bool, form: Format) -> 
     say(f"{seasons['loaded'].sum():,} matches accepted in {seasons.height} league-seasons; {', '.join(others)}.", form)
     for note in ratings.table("notes")["note"]:
         say(note, form)
-    if unread := sum(level in ("unrecognised", "note") for level, _, _ in Catalogue.load(home).problems):
+    if unread := sum(level in ("unrecognised", "note") for level, _, _ in catalogue.problems):
         say(f"Some files or rows were skipped: `plusminus status` has {unread} lines on them.", form)
-    say(f"Report: {home.report}", form)
+    say(f"Report: {ratings.home.report}", form)

@@ -11,9 +11,10 @@ from pm_pipeline.evaluation.past import Past, Vintage, in_vintage
 from pm_pipeline.evaluation.probit import results_of
 from pm_pipeline.evaluation.schema import FORECASTS
 from pm_pipeline.evaluation.tuning import SEARCH_TOLERANCE
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.impact import ImpactProblem, expected_edges, expected_openness
-from pm_pipeline.ratings.panel import Panel, Targets, Window
-from pm_pipeline.ratings.paper import OUTCOMES, PaperProblem
+from pm_pipeline.ratings.panel import Panel, Window
+from pm_pipeline.ratings.paper import OUTCOMES, fit_as_chosen
 from pm_pipeline.ratings.solver import ROUGH
 
 ORDINARY_RESULTS = np.array([4.5, 2.6, 2.9])  # ten imagined matches, so that no base rate is ever 0
@@ -61,8 +62,7 @@ def _outlooks(
         return dict.fromkeys(
             [*models, *tuning.hierarchies], (np.zeros(coming.matches.stop - coming.matches.start), 1.0)
         )
-    paper = PaperProblem.of(panel, targets, known, [(model, tuning.choices[model].half_life_days) for model in models])
-    path = paper.ridge.fit(paper.rates, np.array([[tuning.choices[model].penalty for model in models]]), ROUGH)
+    paper, path = fit_as_chosen(panel, targets, known, {model: tuning.choices[model] for model in models}, ROUGH)
     edges = paper.edges(panel, coming.matches, path)[:, 0]
     outlooks: dict[str, tuple[np.ndarray, np.ndarray | float]] = {
         model: (edges[:, run], 1.0) for run, model in enumerate(models)

@@ -6,18 +6,18 @@ import polars as pl
 
 from pm_pipeline.evaluation.calendar import month_starts, vintage_dates
 from pm_pipeline.evaluation.past import Past, Vintage, in_vintage
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.impact import ImpactProblem
 from pm_pipeline.ratings.impact_tables import Totals
-from pm_pipeline.ratings.panel import Targets
-from pm_pipeline.ratings.paper_tables import paper_ratings
+from pm_pipeline.ratings.paper_tables import paper_fits
 from pm_pipeline.ratings.roster import roster, without_unknown_players
 from pm_pipeline.ratings.schema import RATING_HISTORY
 
 DRAWS = 16  # enough for the band on a chart
 
 
-def monthly_ratings(past: Past, until: dt.date) -> pl.DataFrame:
-    """For dates before `until`. A month that follows a year without matches is left out."""
+def monthly_ratings(past: Past, until: dt.date) -> list[pl.DataFrame]:
+    """A frame for each month before `until`. A month that follows a year without matches is left out."""
     panel, window_days = past.panel, past.settings.window_days
     days = month_starts(panel.corpus.first_date, until - dt.timedelta(days=1))
     days = [day for day in days if not panel.before(day, min(window_days, 365)).is_empty]
@@ -29,11 +29,11 @@ def monthly_ratings(past: Past, until: dt.date) -> pl.DataFrame:
         impact = roster(panel, problem.who).with_columns(
             model=pl.lit("impact"), rating=totals.ratings, std_error=totals.errors
         )
-        paper = paper_ratings(panel, targets, window, problem.who, vintage.tuning.choices)
-        return without_unknown_players(RATING_HISTORY.concat([impact, paper]).with_columns(rating_date=day))
+        paper = (fit.ratings() for fit in paper_fits(panel, targets, window, problem.who, vintage.tuning.choices))
+        return without_unknown_players(RATING_HISTORY.concat([impact, *paper]).with_columns(rating_date=day))
 
     vintages, frames = vintage_dates(panel.corpus.matches["date"]), []
     for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):
         slots = {day: (f"history-{day}", past.key(day, learned_on)) for day in days if learned_on <= day < replaced_on}
         frames += in_vintage(past, learned_on, slots, rate)
-    return RATING_HISTORY.concat(frames)
+    return frames

@@ -12,7 +12,8 @@ from pm_pipeline.evaluation.tuning import MONTHS, Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.parallel import in_threads
-from pm_pipeline.ratings.panel import Panel, Targets
+from pm_pipeline.ratings.arrays import Targets
+from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.settings import Settings
 from pm_pipeline.table import digest
 from pm_pipeline.xg.features import shot_facts
@@ -50,7 +51,7 @@ class Past:
 
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
-        is_earlier, settings = (pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS])
+        is_earlier, settings = pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS]
         return digest(self.panel.corpus.fingerprint(is_earlier), self._keepers.filter(is_earlier), settings, *more)
 
     def vintage(self, date: dt.date) -> Vintage:

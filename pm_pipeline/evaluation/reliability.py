@@ -10,7 +10,7 @@ from pm_pipeline.evaluation.tuning import Tuning
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.impact import ImpactProblem
 from pm_pipeline.ratings.panel import Panel
-from pm_pipeline.ratings.paper_tables import paper_ratings
+from pm_pipeline.ratings.paper_tables import paper_fits
 from pm_pipeline.ratings.roster import roster
 from pm_pipeline.stints.corpus import Corpus
 
@@ -26,15 +26,15 @@ def reliability(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFra
         if part.matches.is_empty():
             return None
         panel = Panel.of(part)
-        targets, window = (panel.targets(shot_xg, stint_targets), panel.between(part.first_date, part.day_after))
+        targets, window = panel.targets(shot_xg, stint_targets), panel.between(part.first_date, part.day_after)
         problem = ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])
         layer = problem.margin()
         parameters, players = layer.fit()[0], roster(panel, problem.who)
         ours = {"impact": layer.ratings(parameters), "impact_own_minutes": layer.own_parts(parameters)}
         frames = [players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()]
-        frames.append(paper_ratings(panel, targets, window, problem.who, tuning.choices))
+        frames += [fit.ratings() for fit in paper_fits(panel, targets, window, problem.who, tuning.choices)]
         return (
-            pl.concat(frames)
+            pl.concat(frames, how="diagonal")
             .filter(pl.col("minutes") >= FEWEST_MINUTES)
             .select("model", "player_id", "team_id", "rating")
         )

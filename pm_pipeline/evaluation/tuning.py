@@ -13,9 +13,10 @@ from pm_pipeline.evaluation.elo import elo_edges
 from pm_pipeline.evaluation.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
 from pm_pipeline.evaluation.schema import TUNING_GRID
 from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.evidence import learn_spreads
 from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings, expected_edges
-from pm_pipeline.ratings.panel import Panel, Targets, Window
+from pm_pipeline.ratings.panel import Panel, Window
 from pm_pipeline.ratings.paper import DEFAULT_CHOICES, Choice, PaperProblem, models_with_data
 from pm_pipeline.ratings.solver import ROUGH
 from pm_pipeline.settings import Settings

@@ -11,8 +11,7 @@ import polars as pl
 from msgspec import Struct
 
 from pm_pipeline.feeds.provider import Label
-from pm_pipeline.feeds.repeats import merge_repeats
-from pm_pipeline.feeds.schema import LISTED_MATCHES, MATCH_TABLES, PEOPLE, Feed
+from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.files import replacing
 from pm_pipeline.home import Home
@@ -130,29 +129,3 @@ def write_part(home: Home, file_name: str, feed: Feed) -> Part:
 def _read_part(path: Path) -> Feed:
     with zipfile.ZipFile(path) as archive:
         return Feed.of({name: pl.read_ipc(io.BytesIO(archive.read(name))) for name in archive.namelist()})
-
-
-def merge_deliveries(feeds: list[Feed]) -> Feed:
-    """One league-season from all that deliver it. A match stops waiting once any of them has its score."""
-    is_played = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
-    copies: dict[str, list[pl.DataFrame]] = {table.name: [] for table in MATCH_TABLES if table is not PEOPLE}
-    for feed in feeds or [Feed()]:
-        played = feed.listed_matches.filter(is_played)["match_id"].implode()
-        for name, frames in copies.items():
-            frames.append(getattr(feed, name).filter(pl.col("match_id").is_in(played)))
-    copies["listed_matches"] = [frame.filter(is_played) for frame in copies["listed_matches"]]
-    merged = merge_repeats(copies, listing="listed_matches")
-    waiting = (
-        LISTED_MATCHES.concat(feed.listed_matches for feed in feeds)
-        .join(merged["listed_matches"], on="match_id", how="anti")
-        .sort(pl.all())
-        .unique("match_id", keep="first", maintain_order=True)
-        .with_columns(home_goals=None, away_goals=None)
-    )
-    merged["listed_matches"] = LISTED_MATCHES.concat([merged["listed_matches"], waiting])
-    return Feed.of(merged | {"people": one_row_each(PEOPLE.concat(feed.people for feed in feeds))})
-
-
-def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
-    """The commonest known value of each column for each player, whatever the order of the rows."""
-    return people.group_by("player_id").agg(pl.all().drop_nulls().mode().min()).sort("player_id")

@@ -4,7 +4,25 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from pm_pipeline.feeds.schema import EVENTS, IS_PLAYED, LINEUPS, PEOPLE, PERIODS, SHOTS, Feed
 from pm_pipeline.table import Frames
+
+
+def merge_deliveries(feeds: list[Feed]) -> Feed:
+    """One league-season from all that deliver it. A match stops waiting once any of them has its score."""
+    feeds = feeds or [Feed()]
+    played = [pl.col("match_id").is_in(feed.listed_matches.filter(IS_PLAYED)["match_id"].implode()) for feed in feeds]
+    copies = {
+        table.name: [getattr(feed, table.name).filter(is_played) for feed, is_played in zip(feeds, played, strict=True)]
+        for table in (PERIODS, LINEUPS, EVENTS, SHOTS)
+    }
+    merged = merge_repeats(copies | {"listed_matches": [feed.listed_matches for feed in feeds]}, "listed_matches")
+    return Feed.of(merged | {"people": one_row_each(PEOPLE.concat(feed.people for feed in feeds))})
+
+
+def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
+    """The commonest known value of each column for each player, whatever the order of the rows."""
+    return people.group_by("player_id").agg(pl.all().drop_nulls().mode().min()).sort("player_id")
 
 
 def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "matches") -> Frames:
@@ -16,8 +34,7 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
     listed = pl.concat(copies[listing])
     if "fault" not in listed.columns:
         listed = listed.with_columns(fault=pl.lit(None, pl.String))
-    is_played = pl.col("home_goals").is_not_null()
-    listed = listed.filter(is_played | ~is_played.any().over("match_id"))  # a fixture list is no other version
+    listed = listed.filter(IS_PLAYED | ~IS_PLAYED.any().over("match_id"))  # a fixture list is no other version
     versions = listed.group_by("match_id").agg(
         is_reused=pl.struct("season", "home_team", "away_team").n_unique() > 1,
         files=pl.col("source_file").unique().sort().str.join(" and "),
@@ -31,7 +48,7 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
         .then("conflicting versions of the match come with " + pl.col("files"))
     )
     tables[listing] = (
-        listed.sort("match_id", "source_file")
+        listed.sort("match_id", "source_file", pl.exclude("match_id", "source_file"))
         .unique("match_id", keep="first", maintain_order=True)
         .join(versions, on="match_id", maintain_order="left")
         .with_columns(fault=pl.coalesce(conflict, "fault"))

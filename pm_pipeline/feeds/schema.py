@@ -148,6 +148,7 @@ FIFA_ROWS = Table(
 MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, SHOTS, PEOPLE)
 REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS)
 
+IS_PLAYED = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
 PARTITION = pl.concat_str("league", "season", separator="/").alias("partition")
 
 

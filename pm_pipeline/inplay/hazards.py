@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 import polars as pl
-import statsmodels.api as sm
 
 from pm_pipeline.stints.corpus import Corpus
 
@@ -24,7 +23,7 @@ PRIOR_MATCHES = 60
 LEAGUE_PRIOR_GOALS = 120
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Hazards:
     goals: np.ndarray  # per minute for one side, by venue, time bin, its lead and its extra men
     red_cards: np.ndarray  # per minute for one side, by time bin
@@ -86,6 +85,8 @@ def _exposure(corpus: Corpus, leagues: pl.Series) -> tuple[np.ndarray, np.ndarra
 
 def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
     """A Poisson regression of the cells' goals, which is the likelihood of hazards constant within bins."""
+    import statsmodels.api as sm  # it takes a second, and most refits fit no hazards
+
     venue, time_bin, lead, men = np.array(list(product(VENUES, range(BINS), STATES, STATES))).T
     steps = [men >= 1, (men - 1).clip(0), men <= -1, (-men - 1).clip(0)]
     design = np.column_stack(

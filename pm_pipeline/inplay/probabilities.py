@@ -1,5 +1,7 @@
 """The chance of each result from every game state, worked backwards from the final whistle."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,7 @@ LARGEST_PUBLISHED_LEAD = 5
 SERIES_TERMS = 10
 
 
+@lru_cache(maxsize=256)  # each season of a league asks again
 def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarray:
     """Home win, draw and away win, by minute, home lead and home manpower.
 

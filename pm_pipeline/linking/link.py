@@ -5,7 +5,7 @@ from itertools import combinations
 
 import polars as pl
 
-from pm_pipeline.feeds.catalogue import one_row_each
+from pm_pipeline.feeds.repeats import one_row_each
 from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, SIDES, feed_in
 from pm_pipeline.linking import players
 from pm_pipeline.linking.clusters import Link, feed_of, resolve

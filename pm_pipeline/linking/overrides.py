@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.sheet import read_sheets
+from pm_pipeline.feeds.sheet_files import read_sheets
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.table import TEXT
 

@@ -104,7 +104,7 @@ def lineup(
 
     By default he replaces the lowest-rated player in his position in the club's latest eleven.
     """
-    forecaster, ours, entrant = (Forecaster(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in))
+    forecaster, ours, entrant = Forecaster(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in)
     elevens = warehouse.query("latest_elevens")
     eleven = elevens.filter(team_id=ours["team_id"])
     if entrant["player_id"] in eleven["player_id"]:

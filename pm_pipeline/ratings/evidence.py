@@ -5,9 +5,10 @@ Forecasts hardly depend on the players' spread, but the intervals do, so it is n
 
 import numpy as np
 
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.impact import MARGIN_SPREADS, ImpactProblem, ImpactSettings
 from pm_pipeline.ratings.layer import UNIT_PENALTY
-from pm_pipeline.ratings.panel import Panel, Targets, Window
+from pm_pipeline.ratings.panel import Panel, Window
 
 # Each log variance has a Student t prior around its default, which holds against noise and yields to real evidence.
 DOUBT = {"own": 0.3, "club": 0.7, "league": 0.5}

@@ -7,7 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from pm_pipeline.ratings.panel import Appearances, Matches, Panel, Window
+from pm_pipeline.indices import largest, renumber
+from pm_pipeline.ratings.arrays import Appearances, Matches
+from pm_pipeline.ratings.panel import Panel, Window
 
 MEMORY_HALF_LIFE_DAYS = 365.0
 PULL_TO_NEW_CLUB = 20.0  # in matches: that a club signed a player says something before he has played
@@ -99,22 +101,3 @@ class Hierarchy:
         met = sparse.csr_array((np.ones(len(home)), (home, away)), shape=(len(self.clubs),) * 2)
         _, labels = connected_components(met + self.club_time.T @ self.club_time, directed=False)
         return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels] + 1
-
-
-def renumber(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with its inverse, without sorting."""
-    is_present = np.bincount(numbers.ravel()) > 0
-    return np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[numbers]
-
-
-def places_in(known: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """Where each number stands in the ascending `known`, or -1."""
-    places = np.searchsorted(known, numbers).clip(max=len(known) - 1)
-    return np.where(known[places] == numbers, places, -1)
-
-
-def largest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Of each group's values, which are not negative."""
-    found = np.zeros(groups.max() + 1, dtype=values.dtype)
-    np.maximum.at(found, groups, values)
-    return found

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.layer import Layer, Spreads
-from pm_pipeline.ratings.panel import Panel, Targets, Window
+from pm_pipeline.ratings.panel import Panel, Window
 from pm_pipeline.ratings.prior import Prior, priors
 
 XG_SHARE = 0.75  # of the target in a match with shots; the rest is goals

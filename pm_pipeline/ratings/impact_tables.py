@@ -31,7 +31,7 @@ class Totals:
     @classmethod
     def of(cls, problem: ImpactProblem, count: int) -> "Totals":
         layer, who = problem.margin(), problem.who
-        parameters, draws, on, own = (layer.fit()[0], draw(layer.ridge, 1.0, count), who.appearances, layer.own_spreads)
+        parameters, draws, on, own = layer.fit()[0], draw(layer.ridge, 1.0, count), who.appearances, layer.own_spreads
         noise = centred(who, layer.ratings(draws.parameters) - layer.ratings(0 * parameters))
         precision = 1 + own**2 * who.per_player(on.nineties * layer.ridge.match_weights[on.match, 0])
         return cls(

@@ -40,7 +40,7 @@ def conjugate_gradients(
             return solutions
         kernels.multiply(gram, direction, product)
         kernels.eliminate(product, gain, direction, smallest)
-        is_running = is_open.any(axis=0)
+        is_running = np.asarray(is_open.any(axis=0))
         step = _ratio(norm, kernels.dot(direction, product, size), is_running)
         kernels.combine(residual, ones, product, -step, size)
         if scaling is not None:

@@ -14,6 +14,8 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
+instruction: Callable[..., Any] = intrinsic  # callers leave out the first parameter, which a type checker would miss
+
 
 class Lanes(types.Type):
     def __init__(self) -> None:
@@ -26,7 +28,7 @@ class LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, VECTOR)
 
 
-@intrinsic
+@instruction
 def every_lane(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = VECTOR(ir.Undefined)
@@ -37,7 +39,7 @@ def every_lane(_: Any, number: Any) -> Any:
     return Lanes()(types.float64), generate
 
 
-@intrinsic
+@instruction
 def load(_: Any, array: Any, row: Any) -> Any:
     """From a contiguous array of floats, counting rows of `LANES` from its start. Nothing checks the bounds."""
 
@@ -47,7 +49,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return (Lanes()(array, types.intp), generate) if _is_contiguous(array) else None
 
 
-@intrinsic
+@instruction
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
@@ -65,11 +67,11 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(first, VECTOR.as_pointer()), [arguments[1]])
 
 
-def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
+def _define(operation: Callable[[Any, Any], Any], name: str) -> None:
+    @instruction
     def apply(_: Any, a: Any, b: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments, flags=["contract"])
+            return getattr(builder, name)(*arguments, flags=["contract"])
 
         return Lanes()(a, b), generate
 

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from pm_pipeline.indices import places_in
+from pm_pipeline.ratings.arrays import Appearances
 from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.hierarchy import Hierarchy, places_in
-from pm_pipeline.ratings.panel import Appearances, Panel, Window
+from pm_pipeline.ratings.hierarchy import Hierarchy
+from pm_pipeline.ratings.panel import Panel, Window
 from pm_pipeline.ratings.prior import Prior
 from pm_pipeline.ratings.solver import EXACT, Ridge
 

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from pm_pipeline.ratings.hierarchy import Hierarchy, renumber
+from pm_pipeline.indices import renumber
+from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.ratings.schema import LEAGUE_STRENGTHS
 

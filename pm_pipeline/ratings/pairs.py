@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from pm_pipeline.indices import ranges
 from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.ratings.schema import PAIRS
-from pm_pipeline.stints.corpus import ranges
 
 FEWEST_MINUTES = 450
 INSEPARABLE_OVERLAP = 0.85

@@ -1,13 +1,14 @@
 """The paper's three ratings: one ridge regression, with goals, xG or expected points as its target."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.ratings.panel import Panel, Targets, Window
-from pm_pipeline.ratings.solver import Ridge
+from pm_pipeline.ratings.arrays import Targets
+from pm_pipeline.ratings.panel import Panel, Window
+from pm_pipeline.ratings.solver import EXACT, Ridge
 
 # Each model's outcome of a stint for the home side; NaN where the match cannot give it.
 OUTCOMES: dict[str, Callable[[Panel, Targets, slice], np.ndarray]] = {
@@ -47,11 +48,23 @@ class PaperProblem:
         ridge = Ridge(design.keeping(columns), nineties, weights, fixed_penalties, competitions)
         return cls(ridge, np.nan_to_num(outcomes) / nineties[:, None], columns)
 
+    def only(self, run: int) -> "PaperProblem":
+        ridge = replace(self.ridge, match_weights=self.ridge.match_weights[:, [run]])
+        return PaperProblem(ridge, self.rates[:, [run]], self.columns)
+
     def edges(self, panel: Panel, matches: slice, coefficients: np.ndarray) -> np.ndarray:
         """The home eleven's ratings minus the away eleven's, by match, penalty and problem."""
         free = slice(-len(FIXED_TERMS))
         elevens = panel.paper_design.of_matches(matches).at_kick_off()[:, self.columns[free]]
         return np.stack([elevens @ path[free] for path in coefficients], axis=1)
+
+
+def fit_as_chosen(
+    panel: Panel, targets: Targets, window: Window, choices: Mapping[str, Choice], tolerance: float = EXACT
+) -> tuple[PaperProblem, np.ndarray]:
+    """One problem for each model of `choices`, and their path of one penalty."""
+    problem = PaperProblem.of(panel, targets, window, [(model, each.half_life_days) for model, each in choices.items()])
+    return problem, problem.ridge.fit(problem.rates, np.array([[each.penalty for each in choices.values()]]), tolerance)
 
 
 def models_with_data(panel: Panel, targets: Targets, window: Window) -> list[str]:

@@ -1,86 +1,110 @@
 """The paper's three ratings on one day, as tables."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.leagues import league_strengths
-from pm_pipeline.ratings.panel import Panel, Targets, Window
-from pm_pipeline.ratings.paper import FIXED_TERMS, Choice, PaperProblem, models_with_data
+from pm_pipeline.ratings.panel import Panel, Window
+from pm_pipeline.ratings.paper import FIXED_TERMS, Choice, PaperProblem, fit_as_chosen, models_with_data
 from pm_pipeline.ratings.posterior import draw
 from pm_pipeline.ratings.roster import fixed_effects, roster
-from pm_pipeline.ratings.schema import CONVERGENCE, EFFECTS, LEAGUE_STRENGTHS, RATINGS
+from pm_pipeline.ratings.schema import CONVERGENCE, EFFECTS
 from pm_pipeline.table import Frames
 
 DRAWS = 96
 NOISE_FLOOR = 0.1  # for a handful of stints that happen to fit exactly
+FIXED = slice(-len(FIXED_TERMS), None)
 
 
-def paper_ratings(
+@dataclass(frozen=True)
+class PaperFit:
+    """One model's estimates: players, then leagues, then the fixed terms."""
+
+    model: str
+    penalty: float
+    panel: Panel
+    window: Window
+    who: Hierarchy
+    players: pl.DataFrame  # their `roster`
+    problem: PaperProblem
+    estimates: np.ndarray
+
+    def ratings(self, errors: np.ndarray | None = None) -> pl.DataFrame:
+        """`roster` rows. Only the matches that the model can learn from count toward a player's minutes."""
+        on = self.who.appearances
+        minutes = 90 * self.who.per_player(on.nineties * (self._match_weights[on.match] > 0))
+        found = {"minutes": minutes, "rating": self.estimates[self._own], "std_error": errors}
+        return self.players.with_columns(model=pl.lit(self.model), **found).filter(minutes > 0)
+
+    def tables(self) -> Frames:
+        ridge, on = self.problem.ridge, self.who.appearances
+        draws, time = draw(ridge, self.penalty, DRAWS), self.who.per_player(on.nineties * self._match_weights[on.match])
+        errors = self._noise * draws.errors(draws.parameters[self._own], 1.0, time + self.penalty)
+        imbalance = ridge.imbalance(self.problem.rates, self.estimates[:, None], self.penalty)
+        check = {"model": self.model, "parameters": ridge.size, "imbalance": imbalance}
+        return {
+            "ratings": self.ratings(errors),
+            "effects": self._effects(),
+            "league_strengths": self._strengths(np.column_stack([self.estimates, self._noise * draws.parameters])),
+            "convergence": CONVERGENCE.from_rows([check]),
+        }
+
+    def _effects(self) -> pl.DataFrame:
+        leagues = self.panel.competitions.gather(self.problem.columns[self._leagues] - len(self.panel.player_ids))
+        adapted = pl.DataFrame(
+            {"term": "adapted:" + leagues, "league": leagues, "estimate": self.estimates[self._leagues]}
+        )
+        fixed = fixed_effects(self.panel, self.window, self.estimates[FIXED], self._is_used)
+        effects = EFFECTS.concat([fixed, adapted.filter(leagues.is_in(self._covered))])
+        return effects.with_columns(model=pl.lit(self.model))
+
+    def _strengths(self, sampled: np.ndarray) -> pl.DataFrame:
+        terms = np.zeros((len(self.panel.competitions), sampled.shape[1]))
+        terms[self.problem.columns[self._leagues] - len(self.panel.player_ids)] = sampled[self._leagues]
+        strengths = league_strengths(self.model, self.panel, self.who, sampled[self._own], terms)
+        return strengths.filter(pl.col("league").is_in(self._covered))
+
+    @cached_property
+    def _noise(self) -> float:
+        residuals = (self.problem.rates - self.problem.ridge.predict(self.estimates[:, None]))[:, 0]
+        return np.sqrt(max(np.mean((self.problem.ridge.stint_weights * residuals**2)[self._is_used]), NOISE_FLOOR))
+
+    @property
+    def _own(self) -> slice:
+        return slice(len(self.who.players))
+
+    @property
+    def _leagues(self) -> slice:
+        return slice(len(self.who.players), FIXED.start)
+
+    @property
+    def _match_weights(self) -> np.ndarray:
+        return self.problem.ridge.match_weights[:, 0]
+
+    @property
+    def _is_used(self) -> np.ndarray:
+        return self.problem.ridge.weights[:, 0] > 0
+
+    @property
+    def _covered(self) -> list[str]:
+        return self.panel.competitions.gather(
+            np.unique(self.who.matches.competition[self._match_weights > 0])
+        ).to_list()
+
+
+def paper_fits(
     panel: Panel, targets: Targets, window: Window, who: Hierarchy, choices: Mapping[str, Choice]
-) -> pl.DataFrame:
-    """`roster` rows with `model` and `rating`, and no errors."""
-    models, problem, estimates = _fit(panel, targets, window, choices)
-    players = roster(panel, who)
-    return pl.concat(
-        players.with_columns(model=pl.lit(model), rating=estimates[: len(who.players), run]).filter(
-            _time(who, problem, run) > 0
-        )
+) -> list[PaperFit]:
+    """Of each model that has data, all solved together."""
+    models, players = models_with_data(panel, targets, window), roster(panel, who)
+    problem, estimates = fit_as_chosen(panel, targets, window, {model: choices[model] for model in models})
+    return [
+        PaperFit(model, choices[model].penalty, panel, window, who, players, problem.only(run), estimates[0, :, run])
         for run, model in enumerate(models)
-    )
-
-
-def paper_tables(panel: Panel, targets: Targets, window: Window, choices: Mapping[str, Choice]) -> Frames:
-    who, (models, problem, estimates) = Hierarchy.of(panel, window), _fit(panel, targets, window, choices)
-    residuals = problem.rates - problem.ridge.predict(estimates)
-    count, leagues = (len(who.players), problem.columns[len(who.players) : -len(FIXED_TERMS)] - len(panel.player_ids))
-    players, on = roster(panel, who), who.appearances
-    ratings, effects, strengths, checks = [], [], [], []
-    for run, model in enumerate(models):
-        weights, penalty = problem.ridge.match_weights[:, [run]], choices[model].penalty
-        ridge, time = replace(problem.ridge, match_weights=weights), _time(who, problem, run)
-        is_used = ridge.weights[:, 0] > 0
-        noise = np.sqrt(max(np.mean((ridge.stint_weights * residuals[:, run] ** 2)[is_used]), NOISE_FLOOR))
-        imbalance = ridge.imbalance(problem.rates[:, [run]], estimates[:, [run]], penalty)
-        checks.append({"model": model, "parameters": ridge.size, "imbalance": imbalance})
-        draws = draw(ridge, penalty, DRAWS)
-        errors = noise * draws.errors(draws.parameters[:count], 1.0, time + penalty)
-        columns = {"rating": estimates[:count, run], "std_error": errors}
-        minutes = 90 * who.per_player(on.nineties * (weights[on.match, 0] > 0))
-        ratings.append(players.with_columns(model=pl.lit(model), minutes=minutes, **columns).filter(time > 0))
-        sampled = np.column_stack([estimates[:, run], noise * draws.parameters])
-        terms = np.zeros((len(panel.competitions), DRAWS + 1))
-        terms[leagues] = sampled[count : -len(FIXED_TERMS)]
-        covered = panel.competitions.gather(np.unique(who.matches.competition[weights[:, 0] > 0])).implode()
-        own_terms = pl.DataFrame({"league": panel.competitions.gather(leagues), "estimate": terms[leagues, 0]})
-        own_terms = own_terms.filter(pl.col("league").is_in(covered)).with_columns(term="adapted:" + pl.col("league"))
-        fixed = fixed_effects(panel, window, estimates[-len(FIXED_TERMS) :, run], is_used)
-        effects += [frame.with_columns(model=pl.lit(model)) for frame in (fixed, own_terms)]
-        strengths.append(
-            league_strengths(model, panel, who, sampled[:count], terms).filter(pl.col("league").is_in(covered))
-        )
-    return {
-        "ratings": RATINGS.concat(ratings),
-        "convergence": CONVERGENCE.from_rows(checks),
-        "effects": EFFECTS.concat(effects),
-        "league_strengths": LEAGUE_STRENGTHS.concat(strengths),
-    }
-
-
-def _fit(
-    panel: Panel, targets: Targets, window: Window, choices: Mapping[str, Choice]
-) -> tuple[list[str], PaperProblem, np.ndarray]:
-    models = models_with_data(panel, targets, window)
-    problem = PaperProblem.of(panel, targets, window, [(model, choices[model].half_life_days) for model in models])
-    return (
-        models,
-        problem,
-        problem.ridge.fit(problem.rates, np.array([[choices[model].penalty for model in models]]))[0],
-    )
-
-
-def _time(who: Hierarchy, problem: PaperProblem, run: int) -> np.ndarray:
-    return who.per_player(who.appearances.nineties * problem.ridge.match_weights[who.appearances.match, run])
+    ]

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.ratings.hierarchy import Hierarchy, largest
-from pm_pipeline.ratings.panel import UNKNOWN_POSITION, Panel, Targets, Window
+from pm_pipeline.indices import largest
+from pm_pipeline.ratings.arrays import UNKNOWN_POSITION, Targets
+from pm_pipeline.ratings.hierarchy import Hierarchy
+from pm_pipeline.ratings.panel import Panel, Window
 
 SHARE_OF_MINUTES = 0.11
-SHARE_OF_XG, SHARE_OF_CHANCES_MADE, SHARE_OF_GOALS = (0.45, 0.8, 0.7)  # goals count only where there are no shots
+SHARE_OF_XG, SHARE_OF_CHANCES_MADE, SHARE_OF_GOALS = 0.45, 0.8, 0.7  # goals count only where there are no shots
 PROMOTED_CLUB = -0.3  # for the whole team, against its new league
 AGE_CURVE, PEAK_AGE, AGE_UNIT = -0.01, 27, 5
 # A thin record is blended with an ordinary one: this many matches, or this much of the team's output.
@@ -87,6 +89,6 @@ def _time_available(who: Hierarchy) -> np.ndarray:
     after[order] = length[order].cumsum()
     spells, spell = np.unique(on.player * len(who.clubs) + clubs[side], return_inverse=True)
     player, club = np.divmod(spells, len(who.clubs))
-    last, first = (largest(spell, after[side]), after.max() - largest(spell, after.max() - (after - length)[side]))
+    last, first = largest(spell, after[side]), after.max() - largest(spell, after.max() - (after - length)[side])
     since = (largest(clubs, after)[club] - last).clip(max=MATCHES_UNTIL_GONE) * (who.latest_club[player] == club)
     return np.bincount(player, last - first + since)

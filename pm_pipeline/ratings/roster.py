@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
-from pm_pipeline.ratings.hierarchy import Hierarchy, largest
+from pm_pipeline.indices import largest
+from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.panel import Panel, Window
 from pm_pipeline.ratings.paper import FIXED_TERMS
 

@@ -11,13 +11,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from pm_pipeline.indices import ranges
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import kernels
 from pm_pipeline.ratings.design import Design
 from pm_pipeline.ratings.kernels import Gram, Rows
 from pm_pipeline.ratings.krylov import conjugate_gradients
 from pm_pipeline.ratings.lanes import LANES
-from pm_pipeline.stints.corpus import ranges
 
 EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
 

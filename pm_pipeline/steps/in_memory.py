@@ -8,7 +8,7 @@ from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.evaluation.calendar import rating_day, training_cutoff, xg_training_set
 from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
-from pm_pipeline.feeds.providers.tables import read_tables
+from pm_pipeline.feeds.providers.tables import feed_from_sheets
 from pm_pipeline.feeds.sheet import sheet_from_frame
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
@@ -27,7 +27,7 @@ from pm_pipeline.xg.model import fit_xg, training_facts
 def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
     settings, no_keepers = parse_settings(options, "rate()"), KEEPER_RATINGS.from_rows()
     sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items()}
-    stints = build_stints(read_tables(sheets, "rate()").with_id_prefix("tables"))
+    stints = build_stints(feed_from_sheets(sheets, "rate()").with_id_prefix("tables"))
     linked = link(stints, settings.feed_preference, NO_OVERRIDES)
     corpus = linked_corpus(stints, linked)
     known = corpus.before(settings.rating_date or dt.date.max)

@@ -12,9 +12,11 @@ from pm_pipeline.evaluation.history import monthly_ratings
 from pm_pipeline.evaluation.past import LEARNING_SETTINGS, Past
 from pm_pipeline.evaluation.schema import TUNING_GRID as TUNING_GRID_TABLE
 from pm_pipeline.evaluation.tuning import Tuning, tune
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import classic, schema
+from pm_pipeline.ratings.arrays import Targets
 from pm_pipeline.ratings.awards import players_of_the_year
-from pm_pipeline.ratings.panel import Panel, Targets
+from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.ratings.players import PLAYERS, describe_players
 from pm_pipeline.ratings.roster import without_unknown_players
 from pm_pipeline.steps.engine import Run, Step, progress, view
@@ -76,17 +78,18 @@ def _rating_history(run: Run, date: dt.date) -> Frames:
     places = run.read(PLAYER_LIST)["players"].select("player_id", "team_id", "team", "league")
     today = run.read(RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
     today = today.with_columns(pl.when(pl.col("model") == "impact").then("std_error"), rating_date=date)
-    return {"rating_history": schema.RATING_HISTORY.concat([monthly_ratings(past(run), date), today])}
+    return {"rating_history": schema.RATING_HISTORY.concat([*monthly_ratings(past(run), date), today])}
 
 
 def _by_league_season(table: Table, fit: Callable[[Corpus], pl.DataFrame], run: Run) -> Frames:
-    def one(league: str, season: str) -> pl.DataFrame:
+    def one(key: tuple[str, str]) -> pl.DataFrame:
+        league, season = key
         is_it = (pl.col("league") == league) & (pl.col("season") == season) & (pl.col("kind") == "league")
         slot = f"{table.name} {league} {season}"
         return run.shelf.recall(slot, known(run).fingerprint(is_it), lambda: fit(known(run).where(is_it)))
 
     seasons = known(run).matches.filter(pl.col("kind") == "league").select("league", "season").unique().sort(pl.all())
-    return {table.name: without_unknown_players(table.concat(one(*season) for season in seasons.iter_rows()))}
+    return {table.name: without_unknown_players(table.concat(in_threads(one, seasons.rows())))}
 
 
 TUNING_GRID = Step(

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import SIDES, Feed
+from pm_pipeline.feeds.schema import IS_PLAYED, SIDES, Feed
 from pm_pipeline.stints.checks import first_faults
 from pm_pipeline.stints.clock import JUST_AFTER_KICK_OFF, period_spans, with_times
 from pm_pipeline.stints.schema import DISMISSALS, STINT_TABLES
@@ -15,8 +15,7 @@ from pm_pipeline.table import FLOAT, INT, TEXT, Frames
 
 def build_stints(feed: Feed) -> Frames:
     """The tables of `STINT_TABLES`. An unsound match goes to `rejected_matches`, and the rest go on."""
-    is_played = pl.col("home_goals").is_not_null()
-    played = feed.listed_matches.filter(is_played).sort("match_id")
+    played = feed.listed_matches.filter(IS_PLAYED).sort("match_id")
     spans = period_spans(feed.periods)
     starters = feed.lineups.filter("is_starter").unique(["match_id", "side", "player_id"])
     goals = _goals(feed.events, spans)
@@ -44,7 +43,7 @@ def build_stints(feed: Feed) -> Frames:
     frames = {
         "matches": played.join(rejected, on="match_id", how="anti", maintain_order="left"),
         "rejected_matches": played.join(rejected, on="match_id", maintain_order="left"),
-        "waiting_matches": feed.listed_matches.filter(~is_played),
+        "waiting_matches": feed.listed_matches.filter(~IS_PLAYED),
         "stints": _with_goals(stints, goals),
         "appearances": appearances,
         "goals": goals,

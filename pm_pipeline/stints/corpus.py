@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.feeds.schema import FEED, SIDES
+from pm_pipeline.indices import ranges
 from pm_pipeline.table import Frames, digest
 
 BY_MATCH = ("stints", "appearances", "goals", "dismissals", "placed_shots")
@@ -97,8 +98,3 @@ class Corpus:
             for frame in frames.values()
         )
         return self.matches.join(hashes.group_by("match_id").sum(), on="match_id")
-
-
-def ranges(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Each `range(first, first + length)`, one after another."""
-    return np.repeat(firsts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())

@@ -7,7 +7,7 @@ import duckdb
 
 from pm_pipeline.files import remove_drafts, replacing
 from pm_pipeline.inplay.schema import WIN_PROBABILITIES
-from pm_pipeline.store.database import OFFLINE, rows_in, sql
+from pm_pipeline.store.database import OFFLINE, as_arrow, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
@@ -26,7 +26,7 @@ def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[P
                     f"new_{table.name}", database.sql(rows_in(files, table)) if files else table.from_rows()
                 )
             for name, frame in frames.items():
-                database.register(f"new_{name}", frame)
+                database.register(f"new_{name}", as_arrow(frame))
             for table in WAREHOUSE_TABLES:
                 _create(database, table)
                 source = sql(f"warehouse/{table.name}") if table in BUILT_BY_SQL else f"FROM new_{table.name}"
@@ -39,7 +39,7 @@ def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[P
 
 
 def _create(database: duckdb.DuckDBPyConnection, table: Table) -> None:
-    database.from_arrow(table.from_rows().to_arrow()).create(table.name)
+    database.from_arrow(as_arrow(table.from_rows())).create(table.name)
     comments = {f"TABLE {table.name}": table.description}
     comments |= {f'COLUMN {table.name}."{name}"': comment for name, (_, comment) in table.columns.items()}
     database.execute(";".join(f"COMMENT ON {what} IS $${comment}$$" for what, comment in comments.items()))

@@ -68,7 +68,7 @@ def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], sett
     trainings = [folds != fold for fold in range(FOLDS)]
     if not all(is_enough(is_goal[rows]) for rows in trainings):
         return []
-    features, family = (feature_matrix(shots, feature_groups(shot_type, feeds)), FAMILIES[getattr(settings, shot_type)])
+    features, family = feature_matrix(shots, feature_groups(shot_type, feeds)), FAMILIES[getattr(settings, shot_type)]
     return in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
 
 

@@ -23,7 +23,7 @@ def server(monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             site.asked.append(self.path)
-            fault, body = ((site.faults.get(self.path) or [None]).pop(), site.files.get(self.path[1:], "").encode())
+            fault, body = (site.faults.get(self.path) or [None]).pop(), site.files.get(self.path[1:], "").encode()
             self.send_response(503 if fault == "busy" else 200 if body else 404)
             self.send_header("Content-Length", len(body))
             self.end_headers()

@@ -5,6 +5,7 @@ import zipfile
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from pm_pipeline.feeds import source
 from tests.support import formats
@@ -28,6 +29,19 @@ def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
     files = formats.tables()
     files["shots.csv.gz"] = gzip.compress((files.pop("shots.csv") + "\n" * 10_000_000).encode())
     assert "larger than the limit" in errors_of(files, tmp_path)
+
+
+def test_a_stray_cell_in_a_sheets_far_corner_is_refused_and_mere_formatting_is_not(tmp_path):
+    def errors_with(corner):
+        folder = write_files(formats.tables(), tmp_path / "in")
+        with xlsxwriter.Workbook(folder / "players.xlsx") as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.write_row(0, 0, ["player_id", "birth_date"])
+            sheet.write("XFD1048576", corner, workbook.add_format({"bold": True}))
+        return errors_of({}, tmp_path)
+
+    assert errors_with(None) == ""
+    assert "column XFD and row 1,048,576" in errors_with("x")
 
 
 def test_archives_may_not_nest_without_end(tmp_path):

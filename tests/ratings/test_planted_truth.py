@@ -7,11 +7,12 @@ import pytest
 from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.ratings.classic import basic_plus_minus
+from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings
 from pm_pipeline.ratings.impact_tables import DRAWS, Totals, centred, impact_tables
 from pm_pipeline.ratings.pairs import pairs
 from pm_pipeline.ratings.paper import DEFAULT_CHOICES
-from pm_pipeline.ratings.paper_tables import paper_tables
+from pm_pipeline.ratings.paper_tables import paper_fits
 from pm_pipeline.settings import Settings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -42,6 +43,12 @@ def test_home_advantage_and_the_red_card_are_recovered(rated, model):
     assert effects["home_advantage"] == pytest.approx(0.35, abs=0.1)
     assert effects["red_card_1"] == pytest.approx(-1.3, abs=0.3)
     assert effects["red_card_3"] is None
+
+
+def paper_tables(data):
+    fits = paper_fits(data.panel, data.targets, data.window, Hierarchy.of(data.panel, data.window), DEFAULT_CHOICES)
+    tables = [fit.tables() for fit in fits]
+    return {name: pl.concat(each[name] for each in tables) for name in tables[0]}
 
 
 def test_impact_follows_the_truth_best_and_the_ridge_beats_raw_plus_minus(rated, simulated):
@@ -97,7 +104,7 @@ def test_impact_recovers_the_order_of_the_leagues(rated):
 
 def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
     data = prepared(simulate(Plan(1440, leagues=3, clubs=16, cup_rounds=0, league_gap=1.2, transfer_share=0.4), seed=0))
-    tables = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)
+    tables = paper_tables(data)
     terms = tables["effects"].filter(model="xgpm").drop_nulls("league").sort("estimate", descending=True)
     assert (
         terms["league"].to_list() == tables["league_strengths"].filter(model="xgpm")["league"].to_list() == LEAGUES[:3]
@@ -125,9 +132,11 @@ def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
     with_shots = simulated.tables["matches"].filter(league=LEAGUES[0])
     data = prepared(simulated.tables | {"shots": simulated.tables["shots"].join(with_shots, on="match_id", how="semi")})
     assert data.stint_targets["home_xg"].is_null().mean() == pytest.approx(0.77, abs=0.02)
-    paper = paper_tables(data.panel, data.targets, data.window, DEFAULT_CHOICES)["ratings"]
+    paper = paper_tables(data)["ratings"]
     expected = simulated.tables["lineups"].join(with_shots, on="match_id")["player_id"].n_unique()
     assert paper.filter(model="xgpm").height == expected < paper.filter(model="pm").height
+    shot_minutes = data.corpus.appearances.join(data.corpus.placed_shots, on="match_id", how="semi")["minutes"].sum()
+    assert paper.filter(model="xgpm")["minutes"].sum() == pytest.approx(shot_minutes)
     impact = impact_tables(ImpactProblem(data.panel, data.targets, data.window, ImpactSettings()))["ratings"]
     assert impact.join(data.truth, on="player_id").select(pl.corr("rating", "truth")).item() > 0.55
 

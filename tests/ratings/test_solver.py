@@ -94,7 +94,7 @@ def test_pm_is_the_papers_regression():
             histories.setdefault(player, []).append((game["date"], game["league"], game["season"]))
     weighted = np.array(rows).T * weights
     exact = np.linalg.solve(weighted @ rows + np.diag([30] * len(names) + list(FIXED_TERMS.values())), weighted @ rates)
-    problem, found = (PaperProblem.of(data.panel, data.targets, data.window, [("pm", 400)]), np.zeros(len(exact)))
+    problem, found = PaperProblem.of(data.panel, data.targets, data.window, [("pm", 400)]), np.zeros(len(exact))
     found[problem.columns] = problem.ridge.fit(problem.rates, np.array([[30]]))[0, :, 0]
     assert np.abs(found - exact).max() < 1e-6
     assert np.abs(exact[len(data.panel.player_ids) : len(names)]).max() > 1e-3

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import polars as pl
 
 from pm_pipeline.api import Ratings
-from pm_pipeline.feeds.catalogue import merge_deliveries
-from pm_pipeline.feeds.providers.tables import read_tables
+from pm_pipeline.feeds.providers.tables import feed_from_sheets
+from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.scan import scan
 from pm_pipeline.feeds.sheet import sheet_from_frame
 from pm_pipeline.home import Home
@@ -47,12 +47,12 @@ def awkward_tables():
 
 def stints_of(tables):
     sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items() if name != "truth"}
-    return build_stints(read_tables(sheets, "test").with_id_prefix("tables"))
+    return build_stints(feed_from_sheets(sheets, "test").with_id_prefix("tables"))
 
 
 def prepared(tables):
     corpus = Corpus.of(stints_of(tables))
-    facts, hazards, panel = (shot_facts(corpus, KEEPER_RATINGS.from_rows()), fit_hazards(corpus), Panel.of(corpus))
+    facts, hazards, panel = shot_facts(corpus, KEEPER_RATINGS.from_rows()), fit_hazards(corpus), Panel.of(corpus)
     shot_xg = facts.select("match_id", "shot", fit_xg(facts, XgSettings()).score(facts))
     by_stint = stint_targets(corpus, shot_xg, hazards)
     return SimpleNamespace(

@@ -13,7 +13,8 @@ from pm_pipeline.feeds.minutes import place_on_clock
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
 from pm_pipeline.feeds.schema import PARTITION, SIDES, Feed
-from pm_pipeline.feeds.sheet import TABLE_SUFFIXES, Sheet, column_key, header_candidates, read_sheets
+from pm_pipeline.feeds.sheet import Sheet, column_key
+from pm_pipeline.feeds.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.zeros import restore_leading_zeros
 from pm_pipeline.names import fold
@@ -64,14 +65,14 @@ def read(delivery: Delivery) -> Feed:
                     own_role = _role_by_header(sheet.cells.columns) or _role_by_name(name)
                     if own_role or len(found) == 1:
                         sheets[own_role or role].append(sheet)
-        return read_tables(sheets, str(next(iter(delivery.values()))[0].location.parent))
+        return feed_from_sheets(sheets, str(next(iter(delivery.values()))[0].location.parent))
     except FeedError as error:
         listed = [_matches(sheet).select(PARTITION) for sheet in sheets["matches"]]
         partitions = sorted({key for frame in listed for key in frame["partition"]})
         raise FeedError(str(error), tuple(partitions)) from None
 
 
-def read_tables(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
+def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
     """The canonical tables, from the sheets of each role."""
     if not sheets.get("matches"):
         raise FeedError(f"{origin}: there is no matches table beside the {' and '.join(filter(sheets.get, sheets))}")
