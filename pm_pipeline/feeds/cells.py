@@ -1,5 +1,6 @@
 """The ways people spell a value in a cell. Each parser raises ValueError with the rest of a sentence."""
 
+import datetime as dt
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -57,6 +58,10 @@ def season(cell: str) -> str:
     if not found or (int(found[2]) - int(found[1])) % 100 != 1:
         raise ValueError("is not a season such as 2017-18 or 2024")
     return season_starting(full_year(found[1]))
+
+
+def summer_to_summer_season(day: dt.date) -> str:
+    return season_starting(day.year - (day.month < 7))
 
 
 def season_starting(year: int) -> str:

@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -41,6 +42,11 @@ class SourceFile:
         """Where the file would be if each archive were a folder."""
         inside = "/".join([Path(self.path).as_posix(), *filter(None, self.members)])
         return PurePosixPath(inside.removesuffix(".gz"))
+
+    @property
+    def number(self) -> str:
+        """The longest in its name, which for some feeds is all that says which match it is."""
+        return max(re.findall(r"\d+", self.location.stem), key=len, default="")
 
     def __str__(self) -> str:
         return "/".join([self.path, *filter(None, self.members)])

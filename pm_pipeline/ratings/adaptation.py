@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pm_pipeline.ratings.kernels import compiled
+from pm_pipeline.ratings.lanes import compiled
 
 GAMES_THIS_SEASON = 6
 LOOK_BACK_DAYS = 548  # 18 months

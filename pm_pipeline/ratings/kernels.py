@@ -1,41 +1,10 @@
 """The solver's inner loops, compiled. Each works on four problems at once, which share every pass over X."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
 
-from pm_pipeline.ratings.lanes import LANES, Lanes, every_lane, load, store
-
-compiled = njit(cache=True, nogil=True, error_model="numpy")
-
-
-class Rows(NamedTuple):
-    """A matrix in compressed sparse rows."""
-
-    pointers: np.ndarray
-    columns: np.ndarray
-    values: np.ndarray
-
-
-class Gram(NamedTuple):
-    """The matrix Hᵀ Xᵀ W X H, never formed. A `basis` H without rows stands for the identity."""
-
-    steps: Rows
-    starts: np.ndarray
-    stint_weights: np.ndarray
-    match_weights: np.ndarray  # by match and lane
-    basis: Rows
-    # Scratch space, by stint of one match and by column of X.
-    sums: np.ndarray
-    inner: np.ndarray
-    outer: np.ndarray
-
-
-@compiled
-def zeros(rows: int) -> np.ndarray:
-    """Numba aligns an array so that no row of lanes straddles two cache lines. NumPy does not."""
-    return np.zeros((rows, LANES))
+from pm_pipeline.ratings.gram import Gram, Rows
+from pm_pipeline.ratings.lanes import LANES, Lanes, compiled, every_lane, load, store, zeros
 
 
 @njit(inline="always")
@@ -56,7 +25,7 @@ def _scatter(matrix: Rows, row: int, vector: np.ndarray, amount: Lanes) -> None:
 @compiled
 def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
     """Xᵀ W X v, one match at a time: down its stints for X v, and back up for the transpose."""
-    steps, sums, starts, stint_weights = gram.steps, gram.sums, gram.starts, gram.stint_weights
+    steps, sums, starts, stint_weights = gram.layout.steps, gram.sums, gram.layout.starts, gram.layout.stint_weights
     product.fill(0.0)
     for match in range(len(starts) - 1):
         first, count = starts[match], starts[match + 1] - starts[match]
@@ -72,7 +41,7 @@ def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None
 
 @compiled
 def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
-    basis, inner, outer = gram.basis, gram.inner, gram.outer
+    basis, inner, outer = gram.layout.basis, gram.inner, gram.outer
     if len(basis.pointers) == 1:
         _through_stints(gram, vector, product)
         return
@@ -87,16 +56,16 @@ def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
 @compiled
 def diagonal(gram: Gram) -> np.ndarray:
     """Of Xᵀ W X. A step that changes a value's square changes it for the rest of the match."""
-    steps, starts = gram.steps, gram.starts
-    squares, current = zeros(len(gram.inner)), np.zeros(len(gram.inner))
+    steps, starts, stint_weights = gram.layout.steps, gram.layout.starts, gram.layout.stint_weights
+    squares, current = zeros(gram.layout.width), np.zeros(gram.layout.width)
     for match in range(len(starts) - 1):
-        left, weights = gram.stint_weights[starts[match] : starts[match + 1]].sum(), load(gram.match_weights, match)
+        left, weights = stint_weights[starts[match] : starts[match + 1]].sum(), load(gram.match_weights, match)
         for stint in range(starts[match], starts[match + 1]):
             for entry in range(steps.pointers[stint], steps.pointers[stint + 1]):
                 at, change = steps.columns[entry], steps.values[entry]
                 store(squares, at, load(squares, at) + weights * every_lane(left * change * (2 * current[at] + change)))
                 current[at] += change
-            left -= gram.stint_weights[stint]
+            left -= stint_weights[stint]
         for entry in range(steps.pointers[starts[match]], steps.pointers[starts[match + 1]]):
             current[steps.columns[entry]] = 0.0
     return squares

@@ -8,8 +8,8 @@ import numpy as np
 
 from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.ratings import kernels
-from pm_pipeline.ratings.kernels import Gram
-from pm_pipeline.ratings.lanes import LANES
+from pm_pipeline.ratings.gram import Gram
+from pm_pipeline.ratings.lanes import LANES, zeros
 
 ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
 MOST_ITERATIONS = 50_000
@@ -20,11 +20,11 @@ def conjugate_gradients(
 ) -> np.ndarray:
     """Solutions by penalty, parameter and lane. `scaling` is a diagonal preconditioner, for a single penalty only."""
     size, ones, smallest = len(gain), np.ones(LANES), penalties.min(axis=0)
-    residual, product = kernels.zeros(len(right)), kernels.zeros(len(right))
+    residual, product = zeros(len(right)), zeros(len(right))
     residual[:size] = right[:size]
     pull = residual if scaling is None else scaling * residual
-    solutions = kernels.zeros(len(penalties) * size).reshape(len(penalties), size, LANES)
-    direction, *directions = kernels.zeros((len(penalties) + 1) * len(right)).reshape(-1, len(right), LANES)
+    solutions = zeros(len(penalties) * size).reshape(len(penalties), size, LANES)
+    direction, *directions = zeros((len(penalties) + 1) * len(right)).reshape(-1, len(right), LANES)
     for each in (direction, *directions):
         each[:] = pull
     scale, last_scale, last_step, last_turn = np.ones(penalties.shape), np.ones(penalties.shape), ones, 0 * ones

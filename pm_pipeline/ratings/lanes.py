@@ -7,13 +7,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 instruction: Callable[..., Any] = intrinsic  # callers leave out the first parameter, which a type checker would miss
 
 
@@ -26,6 +28,12 @@ class Lanes(types.Type):
 class LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Lanes) -> None:
         super().__init__(manager, numba_type, VECTOR)
+
+
+@compiled
+def zeros(rows: int) -> np.ndarray:
+    """Numba aligns an array so that no row of lanes straddles two cache lines. NumPy does not."""
+    return np.zeros((rows, LANES))
 
 
 @instruction

@@ -11,11 +11,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from pm_pipeline.indices import ranges
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import kernels
 from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.kernels import Gram, Rows
+from pm_pipeline.ratings.gram import Gram, Layout, lay_out, weigh
 from pm_pipeline.ratings.krylov import conjugate_gradients
 from pm_pipeline.ratings.lanes import LANES
 
@@ -58,9 +57,7 @@ class Ridge:
 
         def solve_lanes(first: int) -> np.ndarray:
             lanes = np.arange(first, first + LANES).clip(max=count - 1)
-            return self._solve_lanes(
-                lanes, np.ascontiguousarray(right_sides[:, lanes]), np.ascontiguousarray(penalties[:, lanes]), tolerance
-            )
+            return self._solve_lanes(lanes, right_sides.take(lanes, axis=1), penalties.take(lanes, axis=1), tolerance)
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
@@ -72,7 +69,7 @@ class Ridge:
 
     def _solve_lanes(self, lanes: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float) -> np.ndarray:
         is_shared = self.match_weights.shape[1] == 1
-        gram = self._gram(lanes * (not is_shared))
+        gram = weigh(self._layout, self.match_weights[:, lanes * (not is_shared)])
         inverse, gain = self._shared_elimination if is_shared else self._elimination(gram)
         fixed = right[len(gain) :].copy()
         kernels.eliminate(right, gain, right, np.zeros(LANES))
@@ -90,32 +87,13 @@ class Ridge:
         diagonal = kernels.diagonal(gram) + penalties
         return 1 / np.where(diagonal > 0, diagonal, 1)
 
-    def _gram(self, lanes: np.ndarray) -> Gram:
-        order, gram = self._shared_gram
-        return gram._replace(
-            match_weights=np.ascontiguousarray(self.match_weights[order[:, None], lanes], dtype=float),
-            sums=kernels.zeros(np.diff(gram.starts).max(initial=0)),
-            inner=kernels.zeros(self.design.steps.shape[1]),
-            outer=kernels.zeros(self.design.steps.shape[1]),
-        )
-
     @cached_property
-    def _shared_gram(self) -> tuple[np.ndarray, Gram]:
-        """The matches one competition after another, so that their players stay in the processor's cache."""
-        order, none = np.argsort(self.competitions, kind="stable"), np.empty((0, LANES))
-        lengths = np.diff(self.design.starts)[order]
-        stints = ranges(self.design.starts[order], lengths)
-        steps, basis = (
-            _rows(self.design.steps[stints]),
-            _rows(sparse.csr_array((0, 0)) if self.basis is None else self.basis),
-        )
-        return order, Gram(
-            steps, np.append(0, lengths.cumsum()), self.stint_weights[stints], none, basis, none, none, none
-        )
+    def _layout(self) -> Layout:
+        return lay_out(self.design, self.stint_weights, self.competitions, self.basis)
 
     @cached_property
     def _shared_elimination(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._elimination(self._gram(np.zeros(LANES, dtype=int)))
+        return self._elimination(weigh(self._layout, self.match_weights.repeat(LANES, axis=1)))
 
     def _elimination(self, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
         """With the matrix split as [[A, B], [Bᵀ, M]]: M⁻¹ by lane, and B M⁻¹ by parameter, term and lane."""
@@ -128,8 +106,3 @@ class Ridge:
         by_lane = np.ascontiguousarray(columns.T)
         inverse = np.linalg.pinv(by_lane[:, free:] + np.diag(self.fixed_penalties), hermitian=True)
         return inverse, np.ascontiguousarray((by_lane[:, :free] @ inverse).transpose(1, 2, 0))
-
-
-def _rows(matrix: sparse.csr_array) -> Rows:
-    """Unsigned, which spares the compiled code a check on every index."""
-    return Rows(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)

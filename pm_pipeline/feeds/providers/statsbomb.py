@@ -1,7 +1,6 @@
 """StatsBomb: a matches file for each season, and an events and a line-ups file for each match."""
 
 import datetime as dt
-import re
 
 from msgspec import Struct, field
 
@@ -129,15 +128,10 @@ def recognise(file: SourceFile, head: str) -> Label | None:
     if '"match_date"' in head and '"home_team_id"' in head:
         return Label("season", " ".join(str(match.match_id) for match in read_json(file, list[Match])))
     if '"possession_team"' in head:
-        return Label("events", _match_id(file))
+        return Label("events", file.number)
     if '"lineup"' in head and '"player_nickname"' in head:
-        return Label("lineups", _match_id(file))
+        return Label("lineups", file.number)
     return None
-
-
-def _match_id(file: SourceFile) -> str:
-    """Only the file's name says which match it is."""
-    return max(re.findall(r"\d+", file.location.stem), key=len, default="")
 
 
 def read(delivery: Delivery) -> Feed:
@@ -151,7 +145,7 @@ def read(delivery: Delivery) -> Feed:
             _add_match(feed, match, listing, is_here=False)
         return feed.build()
     file = delivery["events"][0]
-    match = {str(match.match_id): match for match in matches}[_match_id(file)]
+    match = {str(match.match_id): match for match in matches}[file.number]
     _add_match(feed, match, file, is_here=True)
     sides = {match.home_team.home_team_id: "home", match.away_team.away_team_id: "away"}
     events = sorted(read_json(file, list[Event]), key=lambda event: event.index)

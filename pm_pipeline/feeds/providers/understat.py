@@ -87,7 +87,7 @@ def recognise(file: SourceFile, head: str) -> Label | None:
 
 def _match_id(file: SourceFile, match: Match) -> str:
     named = (shot.match_id for shots in match.shots.values() for shot in shots)
-    return next(named, max(re.findall(r"\d+", file.location.stem), key=len, default=""))
+    return next(named, file.number)
 
 
 def read(delivery: Delivery) -> Feed:
@@ -96,7 +96,7 @@ def read(delivery: Delivery) -> Feed:
     listing = delivery["season"][0]
     fixtures = read_json(listing, League).dates
     first_day = min(fixture.datetime.date() for fixture in fixtures)
-    season, league = cells.season_starting(first_day.year - (first_day.month < 7)), _league(listing)
+    season, league = cells.summer_to_summer_season(first_day), _league(listing)
     file = delivery.get("events", [listing])[0]
     match = read_json(file, Match) if "events" in delivery else None
     feed = FeedBuilder()

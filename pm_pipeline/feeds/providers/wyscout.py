@@ -167,7 +167,7 @@ def _seasons(matches: list[Match]) -> dict[tuple[int, int], str]:
     return {
         key: str(day.year)
         if kind_of(COMPETITIONS.get(key[0], "")) == "international"
-        else cells.season_starting(day.year - (day.month < 7))
+        else cells.summer_to_summer_season(day)
         for key, day in first_days.items()
     }
 
