@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 import dagster as dg
 
-from dagster_project import partitions
+from dagster_project import jobs, partitions
 from dagster_project.checks import checks_of
 from dagster_project.instance import CLI_TAG
 from dagster_project.metadata import column_schema, main_table, preview, summaries
@@ -81,10 +81,18 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
         # A scan could remove the parsed files that raw_feed reads.
         with as_failure(), pipeline.home.lock("work") if step is matches.RAW_FEED else nullcontext():
             run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
-            keys = context.partition_keys
-            for key, metadata in zip(keys, summaries(run.ensure_each(step, keys), table), strict=True):
-                state = {"recomputed": (step, key) in run.computed, "state": run.catalogue.states.get(key, "withdrawn")}
-                context.add_asset_metadata(metadata | state, partition_key=key)
+            asked = set(context.partition_keys)
+            # A refit is asked for the league-seasons that were loaded, but a new model moves the others too.
+            keys = sorted(asked.union(run.catalogue.partitions if context.job_name == jobs.REFIT.name else []))
+            run.ensure_each(step, keys)
+            shown = [key for key in keys if key in asked or (step, key) in run.computed]
+            for key, metadata in zip(shown, summaries([run.ensure(step, key) for key in shown], table), strict=True):
+                metadata["recomputed"] = (step, key) in run.computed
+                metadata["state"] = run.catalogue.states.get(key, "withdrawn")
+                if key in asked:
+                    context.add_asset_metadata(metadata, partition_key=key)
+                else:
+                    context.log_event(dg.AssetMaterialization(step.name, partition=key, metadata=metadata))
 
     # A league-season loads in a run of its own, on any worker. Later steps share models, and so share a run.
     backfill = dg.BackfillPolicy.multi_run(1) if step in LOAD_STEPS else dg.BackfillPolicy.single_run()

@@ -23,20 +23,20 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
     """True if any result had to be made."""
     with _scanned(home) as instance:
         run = Run.start(home, overrides)
-        tasks = [*plan.loads(instance, run), *filter(None, [plan.refit(instance, run, is_strict=True)])]
+        is_changed = _load(instance, run)
+        tasks = list(filter(None, [plan.refit(instance, run, is_strict=True)]))
         if with_study and run.catalogue.partitions:
             tasks.append(plan.Task(jobs.STUDY.name, []))
         for task in tasks:
             _execute(instance, task, overrides)
-        return bool(tasks)
+        return is_changed or bool(tasks)
 
 
 def match_dates(home: Home) -> pl.Series:
     """Of the sound matches that the sources hold now, in order, without fitting anything."""
     with _scanned(home) as instance:
         run = Run.start(home)
-        for task in list(plan.loads(instance, run)):
-            _execute(instance, task, {})
+        _load(instance, run)
         return linked(run)["matches"]["date"]
 
 
@@ -56,6 +56,13 @@ def _waiting_for(home: Home, name: str) -> Iterator[None]:
     with home.lock(name):
         progress("Starting Dagster")
         yield
+
+
+def _load(instance: dg.DagsterInstance, run: Run) -> bool:
+    tasks = list(plan.loads(instance, run))
+    for task in tasks:
+        _execute(instance, task, {})
+    return bool(tasks)
 
 
 def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[str, Any]) -> None:

@@ -34,5 +34,5 @@ def refit(instance: dg.DagsterInstance, run: Run, is_strict: bool) -> Task | Non
     if all(is_published(home, path, run.inputs, settings) for path in (home.warehouse, home.report)):
         return None
     if keys := partitions.sync(instance, run.catalogue):
-        return Task(jobs.REFIT.name, keys)
+        return Task(jobs.REFIT.name, partitions.to_refit(instance, keys))
     return Task(jobs.PUBLISH.name, []) if home.warehouse.exists() else None  # every file was withdrawn

@@ -68,7 +68,7 @@ def _spread(loads: list[plan.Task]) -> list[plan.Task]:
 def _attempts(instance: dg.DagsterInstance, tasks: list[plan.Task], inputs: str) -> list[dg.RunRequest]:
     requests = []
     for task in tasks:
-        goal = {GOAL_TAG: digest(task, inputs)}
+        goal = {GOAL_TAG: digest(task if task.job == jobs.LOAD.name else task.job, inputs)}
         latest = instance.get_runs(dg.RunsFilter(tags=goal), limit=ATTEMPTS)
         if sum(not each.is_success for each in latest) < ATTEMPTS:
             key, tags = (task.partitions[0], goal) if len(task.partitions) == 1 else (None, goal | task.tags)

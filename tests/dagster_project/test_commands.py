@@ -1,19 +1,22 @@
 """The `plusminus` command, as a user runs it."""
 
+import datetime as dt
 import io
 import json
 import shutil
 import sys
 from types import SimpleNamespace
 
+import dagster as dg
 import polars as pl
 import pytest
 
 from dagster_project.cli import main
+from pm_pipeline.evaluation import calendar
 from pm_pipeline.home import Home
 from pm_pipeline.xg import study
 from tests.support import formats
-from tests.support.homes import by_season, table_of, write_tables
+from tests.support.homes import by_season, only, table_of, write_tables
 from tests.support.servers import instance_of
 
 
@@ -30,6 +33,28 @@ def command(monkeypatch, capsys, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     return run
+
+
+def test_a_refit_shows_targets_for_the_season_that_changed_and_for_all_once_the_models_move(
+    command, small_tables, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(calendar, "ENOUGH_TO_STOP_EARLY", 50)
+    home = Home.locate(tmp_path / "home").create()
+
+    def seasons_shown_after(tables):
+        write_tables(tables, home.landing)
+        assert command("run", home=home).status == 0
+        with instance_of(home) as instance:
+            run = instance.get_runs(limit=1)[0]
+            events = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
+        made = [event.asset_materialization for event in events if event.step_key == "stint_targets"]
+        return sorted(each.partition[-7:] for each in made)
+
+    one_quarter = only(small_tables, pl.col("date") < dt.date(2019, 4, 1))
+    every_season = seasons_shown_after(only(one_quarter, pl.col("date") < pl.col("date").max()))
+    assert every_season == ["2016-17", "2017-18", "2018-19"]
+    assert seasons_shown_after(one_quarter) == ["2018-19"]
+    assert seasons_shown_after(small_tables) == every_season
 
 
 def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended(
