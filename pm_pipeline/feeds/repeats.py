@@ -48,10 +48,10 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
         .then("conflicting versions of the match come with " + pl.col("files"))
     )
     tables[listing] = (
-        listed.sort("match_id", "source_file", pl.exclude("match_id", "source_file"))
+        listed.sort("match_id", pl.exclude("match_id", "source_file"), "source_file")
         .unique("match_id", keep="first", maintain_order=True)
         .join(versions, on="match_id", maintain_order="left")
-        .with_columns(fault=pl.coalesce(conflict, "fault"))
+        .with_columns(fault=pl.coalesce(pl.when(IS_PLAYED).then(conflict), "fault"))
         .drop("files", "is_differing", "is_reused")
     )
     return tables

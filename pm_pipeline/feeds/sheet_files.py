@@ -12,7 +12,7 @@ import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from pm_pipeline.feeds.sheet import Sheet, column_key, sheet_from_frame, sheet_under_header
-from pm_pipeline.feeds.source import MAX_FILE_BYTES, WORKBOOK_SUFFIXES, SourceFile, decode
+from pm_pipeline.feeds.source import MAX_FILE_BYTES, READ_ERRORS, WORKBOOK_SUFFIXES, SourceFile, decode
 
 SEPARATORS = (",", ";", "\t", "|")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -20,7 +20,7 @@ TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
 MAX_ROWS_ABOVE_HEADER = 30
 MAX_COLUMNS = 1000
 MAX_SHEET_CELLS = 50_000_000
-FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]{0,99}?\br="([A-Z]{1,3})(\d{1,7})"[^<>/]{0,99}>\s*<(?!/)')
 
 
 def _headers_in(text: str) -> Iterator[tuple[int, str, list[str]]]:
@@ -54,13 +54,9 @@ def read_sheets(file: SourceFile, known_columns: Iterable[str], is_ragged: bool 
         if suffix == ".parquet":
             return {"": sheet_from_frame(str(file), _read_parquet(file))}
         return {"": _read_text(file, known, is_ragged)}
-    except (
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-        fastexcel.FastExcelError,
-        zipfile.BadZipFile,
-    ) as error:
-        raise file.error(f"cannot be read as a table ({str(error).splitlines()[0][:200]})") from None
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, fastexcel.FastExcelError, *READ_ERRORS) as error:
+        cause = str(error).partition("\n")[0][:200] or "it is cut short"
+        raise file.error(f"cannot be read as a table ({cause})") from None
 
 
 def _read_parquet(file: SourceFile) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Stated limits, and files that try to reach outside the home."""
 
 import gzip
+import random
 import zipfile
 
 import polars as pl
@@ -42,6 +43,16 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_refused_and_mere_formatting_is_n
 
     assert errors_with(None) == ""
     assert "column XFD and row 1,048,576" in errors_with("x")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_damaged_workbook_is_named(seed, tmp_path):
+    file, rng = write_files(formats.tables(), tmp_path / "in") / "players.xlsx", random.Random(seed)
+    pl.DataFrame({"player_id": range(2000)}).write_excel(file)
+    with zipfile.ZipFile(file) as parts, file.open("r+b") as content:
+        content.seek(parts.getinfo("xl/worksheets/sheet1.xml").header_offset + rng.randrange(60, 100))
+        content.write(rng.randbytes(50))
+    assert "players.xlsx: cannot be read" in errors_of({}, tmp_path)
 
 
 def test_archives_may_not_nest_without_end(tmp_path):

@@ -12,7 +12,7 @@ from pm_pipeline.feeds.dates import read_dates
 from pm_pipeline.feeds.minutes import place_on_clock
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
-from pm_pipeline.feeds.schema import PARTITION, SIDES, Feed
+from pm_pipeline.feeds.schema import IS_PLAYED, PARTITION, SIDES, Feed
 from pm_pipeline.feeds.sheet import Sheet, column_key
 from pm_pipeline.feeds.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
@@ -77,7 +77,7 @@ def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed
     if not sheets.get("matches"):
         raise FeedError(f"{origin}: there is no matches table beside the {' and '.join(filter(sheets.get, sheets))}")
     matches = [_matches(sheet) for sheet in sheets["matches"]]
-    if all(frame["home_goals"].is_null().all() for frame in matches):
+    if all(frame.filter(IS_PLAYED).is_empty() for frame in matches):
         return Feed.of({"listed_matches": pl.concat(matches)})
     for role in ("lineups", "events"):
         if not sheets.get(role):
