@@ -1,6 +1,7 @@
 """Four numbers that compiled code adds and multiplies as one, in a vector register.
 
 Numba does not vectorise a loop that looks its rows up by index, so this type spells the vector out to LLVM.
+Numba's cache misses an edit here: delete this folder's `__pycache__` after one.
 """
 
 import operator

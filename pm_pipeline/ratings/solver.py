@@ -7,6 +7,7 @@ The others share one penalty λ, so a whole path of them costs little more than 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -21,6 +22,13 @@ from pm_pipeline.ratings.lanes import LANES
 EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
 
 
+class Elimination(NamedTuple):
+    """Of the fixed terms, with the matrix split as [[A, B], [Bᵀ, M]]."""
+
+    inverse: np.ndarray  # M⁻¹, by lane
+    gain: np.ndarray  # B M⁻¹, by parameter, term and lane
+
+
 @dataclass(frozen=True)
 class Ridge:
     design: Design
@@ -29,6 +37,12 @@ class Ridge:
     fixed_penalties: np.ndarray
     competitions: np.ndarray  # by match
     basis: sparse.csr_array | None = None  # H, from parameters to the design's columns
+
+    def __post_init__(self) -> None:
+        """The compiled loops check no bounds."""
+        starts = self.design.starts
+        if (len(self.stint_weights), len(self.match_weights)) != (starts[-1], len(starts) - 1):
+            raise ValueError("A ridge needs one weight for each stint and one for each match.")
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -52,12 +66,17 @@ class Ridge:
 
     def solve(self, right_sides: np.ndarray, penalties: np.ndarray, tolerance: float = EXACT) -> np.ndarray:
         """`penalties` is by step of the path and problem, or has one column for all."""
-        count = right_sides.shape[1]
+        size, count = right_sides.shape
+        if size != self.size:
+            raise ValueError(f"A right-hand side needs {self.size} entries, not {size}.")
         penalties = np.broadcast_to(penalties, (len(penalties), count)).astype(float)
+        layout, shared = self._layout, self._shared
 
         def solve_lanes(first: int) -> np.ndarray:
             lanes = np.arange(first, first + LANES).clip(max=count - 1)
-            return self._solve_lanes(lanes, right_sides.take(lanes, axis=1), penalties.take(lanes, axis=1), tolerance)
+            gram = weigh(layout, self.match_weights[:, 0 * lanes if shared else lanes])
+            right, path = right_sides.take(lanes, axis=1), penalties.take(lanes, axis=1)
+            return self._solve_lanes(gram, shared or self._elimination(gram), right, path, tolerance)
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
@@ -67,10 +86,10 @@ class Ridge:
         pull = self.project(self.weights * (targets - self.predict(parameters)))
         return float(np.abs(pull - penalties[:, None] * parameters).max())
 
-    def _solve_lanes(self, lanes: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float) -> np.ndarray:
-        is_shared = self.match_weights.shape[1] == 1
-        gram = weigh(self._layout, self.match_weights[:, lanes * (not is_shared)])
-        inverse, gain = self._shared_elimination if is_shared else self._elimination(gram)
+    def _solve_lanes(
+        self, gram: Gram, elimination: Elimination, right: np.ndarray, penalties: np.ndarray, tolerance: float
+    ) -> np.ndarray:
+        inverse, gain = elimination
         fixed = right[len(gain) :].copy()
         kernels.eliminate(right, gain, right, np.zeros(LANES))
         free = conjugate_gradients(gram, gain, right, penalties, tolerance, self._scaling(gram, penalties))
@@ -92,11 +111,13 @@ class Ridge:
         return lay_out(self.design, self.stint_weights, self.competitions, self.basis)
 
     @cached_property
-    def _shared_elimination(self) -> tuple[np.ndarray, np.ndarray]:
+    def _shared(self) -> Elimination | None:
+        """Problems with the same weights differ only in their right-hand sides."""
+        if self.match_weights.shape[1] > 1:
+            return None
         return self._elimination(weigh(self._layout, self.match_weights.repeat(LANES, axis=1)))
 
-    def _elimination(self, gram: Gram) -> tuple[np.ndarray, np.ndarray]:
-        """With the matrix split as [[A, B], [Bᵀ, M]]: M⁻¹ by lane, and B M⁻¹ by parameter, term and lane."""
+    def _elimination(self, gram: Gram) -> Elimination:
         count = len(self.fixed_penalties)
         free, columns = self.size - count, np.empty((count, self.size, LANES))
         for term in range(count):
@@ -105,4 +126,4 @@ class Ridge:
             kernels.multiply(gram, unit, columns[term])
         by_lane = np.ascontiguousarray(columns.T)
         inverse = np.linalg.pinv(by_lane[:, free:] + np.diag(self.fixed_penalties), hermitian=True)
-        return inverse, np.ascontiguousarray((by_lane[:, :free] @ inverse).transpose(1, 2, 0))
+        return Elimination(inverse, np.ascontiguousarray((by_lane[:, :free] @ inverse).transpose(1, 2, 0)))

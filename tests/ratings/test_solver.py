@@ -1,5 +1,7 @@
 """The solver, against dense algebra on a design that is built the slow and obvious way."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -54,6 +56,14 @@ def test_the_solver_raises_rather_than_stop_short(monkeypatch):
     monkeypatch.setattr(krylov, "MOST_ITERATIONS", 2)
     with pytest.raises(ConvergenceError):
         ridge.fit(np.ones((len(rows), 1)), np.ones((1, 1)))
+
+
+def test_arrays_of_the_wrong_length_never_reach_the_compiled_loops():
+    ridge, _ = random_ridge(np.random.default_rng(0), 1)
+    with pytest.raises(ValueError, match="one weight for each stint"):
+        replace(ridge, stint_weights=np.ones(3))
+    with pytest.raises(ValueError, match="right-hand side"):
+        ridge.solve(np.ones((3, 1)), np.ones((1, 1)))
 
 
 def adapted(history, date, seasons):
