@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, wraps
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
 from pm_pipeline.feeds.catalogue import Catalogue
@@ -115,12 +116,14 @@ class Run:
 
 
 def view(build: Callable[[Run], T]) -> Callable[[Run], T]:
-    """Something that several steps derive from stored tables, built once in a run."""
+    """Something that several steps derive from stored tables, built once in a run, by whichever thread is first."""
+    building = Lock()
 
     @wraps(build)
     def shared(run: Run) -> T:
-        if build not in run.views:
-            run.views[build] = build(run)
+        with building:
+            if build not in run.views:
+                run.views[build] = build(run)
         return run.views[build]
 
     return shared

@@ -27,10 +27,12 @@ def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[P
                 )
             for name, frame in frames.items():
                 database.register(f"new_{name}", as_arrow(frame))
+            for table in BUILT_BY_SQL:
+                _create(database, table, sql(f"warehouse/{table.name}"))
+            database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
             for table in WAREHOUSE_TABLES:
-                _create(database, table)
-                source = sql(f"warehouse/{table.name}") if table in BUILT_BY_SQL else f"FROM new_{table.name}"
-                database.execute(f"INSERT INTO {table.name} BY NAME {source}")
+                if table not in BUILT_BY_SQL:
+                    _create(database, table, f"FROM new_{table.name}")
             database.execute("CHECKPOINT")
         draft.chmod(draft.stat().st_mode & 0o444)
         # A log left by somebody who wrote to the old file would be replayed into the new one.
@@ -38,8 +40,9 @@ def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[P
     remove_drafts(path.parent, path.name)
 
 
-def _create(database: duckdb.DuckDBPyConnection, table: Table) -> None:
+def _create(database: duckdb.DuckDBPyConnection, table: Table, source: str) -> None:
     database.from_arrow(as_arrow(table.from_rows())).create(table.name)
     comments = {f"TABLE {table.name}": table.description}
     comments |= {f'COLUMN {table.name}."{name}"': comment for name, (_, comment) in table.columns.items()}
     database.execute(";".join(f"COMMENT ON {what} IS $${comment}$$" for what, comment in comments.items()))
+    database.execute(f"INSERT INTO {table.name} BY NAME {source}")

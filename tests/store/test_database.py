@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.store.database import glance, read_tables, write_tables
 from pm_pipeline.table import INT, Table
 
@@ -18,6 +19,12 @@ def written(folder, *spans):
 def test_long_tables_come_back_in_the_order_in_which_they_were_written(tmp_path):
     paths = written(tmp_path, range(1_000_000), range(1_000_000, 2_000_000))
     assert read_tables(paths, [NUMBERS])["numbers"]["number"].to_list() == list(range(2_000_000))
+
+
+def test_threads_can_read_the_same_files_at_once(tmp_path):
+    paths = written(tmp_path, range(50), range(50, 100))
+    sums = in_threads(lambda _: read_tables(paths, [NUMBERS])["numbers"]["number"].sum(), range(200))
+    assert set(sums) == {4950}
 
 
 def test_a_glance_gives_each_files_own_length_and_first_rows(tmp_path):
