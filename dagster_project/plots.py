@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -52,9 +53,10 @@ PLOTS: dict[str, Callable[[Any, pl.DataFrame], None]] = {
 
 
 def plots(frames: Frames, shelf: Shelf) -> dict[str, dg.MetadataValue]:
+    drawn_by = Path(__file__).read_bytes()  # the shelf knows the version of pm_pipeline alone
     return {
         f"{name} plot": dg.MetadataValue.md(
-            shelf.recall(f"{name} plot", digest(frames[name]), partial(_picture, draw, frames[name]))
+            shelf.recall(f"{name} plot", digest(frames[name], drawn_by), partial(_picture, draw, frames[name]))
         )
         for name, draw in PLOTS.items()
         if name in frames and frames[name].height

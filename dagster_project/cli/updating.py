@@ -35,6 +35,7 @@ def update(
             # Or the slip would fail every later run.
             home.remember("sources", [source for source in home.settings().sources if source not in mixed])
             bring_up_to_date(home, overrides or {})
+            catalogue = Catalogue.load(home)
     if not home.warehouse.exists():
         found = [message for _, _, message in catalogue.problems][:10]
         raise PlusMinusError(
@@ -58,7 +59,9 @@ def remember_backtest_start(home: Home, first: dt.date) -> None:
         from dagster_project.launch import match_dates
 
         dates = match_dates(home)
-    if len(dates) and not dates[0] < first <= dates[-1]:
+    if dates.is_empty():
+        return
+    if not dates[0] < first <= dates[-1]:
         raise PlusMinusError(
             f"--from must be after the first match, {dates[0]}, and no later than the last, {dates[-1]}."
         )

@@ -132,6 +132,12 @@ def test_a_mistake_gets_one_message(command, arguments, message):
     assert message in result.err
 
 
+def test_a_backtest_day_is_not_remembered_before_there_are_matches_to_check_it_by(command, tmp_path):
+    home = Home.locate(tmp_path / "home").create()
+    assert "No matches were found" in command("backtest", "--from", "1018-01-01", home=home).err
+    assert home.settings().backtest_from is None
+
+
 def test_the_demo_never_touches_a_home_with_other_data(command, tmp_path):
     home = Home.locate(tmp_path / "home").create()
     formats.write_files(formats.tables(), home.landing)
