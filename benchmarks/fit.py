@@ -1,6 +1,6 @@
 """The tuning grid's ridge fits, beside scikit-learn's and glmnet's, at equal accuracy and on the same cores.
 
-The peers cannot give the dismissal terms penalties of their own, so here all three penalise them like players.
+The peers cannot give the dismissal terms penalties of their own, so here we too penalise them like players.
 Our time includes building each problem; the peers are handed theirs ready made.
 """
 
@@ -60,7 +60,7 @@ def compare_fits(run):
         for column in range(rates.shape[1])
     ]
     results = {"Ours": min((timed(lambda: ours(ROUGH)) for _ in range(3)), key=lambda each: each[0])}
-    results |= best_of_scikit_learn(designs, problems, penalties, exact)
+    results |= scikit_learn(designs, problems, penalties, exact)
     if shutil.which("Rscript"):
         results |= glmnet(designs, problems, penalties, exact)
     return [
@@ -80,29 +80,23 @@ def _scikit_learn_path(design, target, weights, penalties, solver, tolerance):
     return np.concatenate([np.append(fit.coef_, fit.intercept_) for fit in fits])
 
 
-def best_of_scikit_learn(designs, problems, penalties, exact):
-    """Each sparse solver at the loosest tolerance that is accurate enough for one hard fit; the faster is timed."""
-    date, target, weights = problems[0]
-    trials = {}
-    for solver in ("sparse_cg", "lsqr"):
-        for tolerance in 10.0 ** -np.arange(4, 12, 0.5):
-            seconds, found = timed(
-                partial(_scikit_learn_path, designs[date], target, weights, penalties[:1], solver, tolerance)
-            )
-            if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
-                trials[solver, tolerance] = seconds
-                break
-    solver, tolerance = min(trials, key=trials.get)
+def scikit_learn(designs, problems, penalties, exact):
+    """Both sparse solvers do the whole grid, because one fit does not tell which is faster over it."""
     with Parallel(thread_count()) as workers:
-        workers(delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], solver, 1) for _ in range(8))  # start them
+        workers(delayed(_scikit_learn_path)(np.eye(2), [0, 1], None, [1], "lsqr", 1) for _ in range(8))  # start them
 
-        def attempt(tolerance):
+        def attempt(solver, count, tolerance):
             calls = [
-                delayed(_scikit_learn_path)(designs[d], y, w, penalties, solver, tolerance) for d, y, w in problems
+                delayed(_scikit_learn_path)(designs[date], target, weights, penalties, solver, tolerance)
+                for date, target, weights in problems[:count]
             ]
             return timed(lambda: np.concatenate(workers(calls)))
 
-        return {f"scikit-learn, {solver}": _accurate(attempt, tolerance, 10**0.5, exact)}
+        tolerances = 10.0 ** -np.arange(4, 12, 0.5)
+        return {
+            f"scikit-learn, {solver}": _loosest_accurate(partial(attempt, solver), tolerances, len(problems), exact)
+            for solver in ("sparse_cg", "lsqr")
+        }
 
 
 def glmnet(designs, problems, penalties, exact):
@@ -121,15 +115,16 @@ def glmnet(designs, problems, penalties, exact):
             command = ["Rscript", Path(__file__).with_name("glmnet.R"), folder, str(threshold), str(thread_count())]
             return float(subprocess.check_output(command)), np.fromfile(folder / "coefficients")
 
-        for threshold in 10.0 ** -np.arange(11, 20):
-            found = attempt(1, threshold)[1]
-            if np.abs(found - exact[: len(found)]).max() <= ACCURACY:
-                break
-        return {"glmnet": _accurate(lambda each: attempt(len(problems), each), threshold, 10, exact)}
+        return {"glmnet": _loosest_accurate(attempt, 10.0 ** -np.arange(11, 21), len(problems), exact)}
 
 
-def _accurate(attempt, tolerance, step, exact):
-    """The first attempt, as the tolerance tightens, that is accurate on every problem."""
-    while np.abs((result := attempt(tolerance))[1] - exact).max() > ACCURACY and tolerance > 1e-20:
-        tolerance /= step
-    return result
+def _loosest_accurate(attempt, tolerances, count, exact):
+    """The first attempt that is accurate on every problem. One problem rules out most tolerances cheaply."""
+
+    def accurate(result):
+        return np.abs(result[1] - exact[: len(result[1])]).max() <= ACCURACY
+
+    for tolerance in tolerances:
+        if accurate(attempt(1, tolerance)) and accurate(result := attempt(count, tolerance)):
+            return result
+    raise RuntimeError(f"No tolerance brings this peer within {ACCURACY} of the exact coefficients.")
