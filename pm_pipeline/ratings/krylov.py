@@ -11,14 +11,16 @@ from pm_pipeline.ratings import kernels
 from pm_pipeline.ratings.gram import Gram
 from pm_pipeline.ratings.lanes import LANES, zeros
 
-ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
 MOST_ITERATIONS = 50_000
 
 
 def conjugate_gradients(
-    gram: Gram, gain: np.ndarray, right: np.ndarray, penalties: np.ndarray, tolerance: float, scaling: np.ndarray | None
+    gram: Gram, gain: np.ndarray, right: np.ndarray, penalties: np.ndarray, goal: np.ndarray, scaling: np.ndarray | None
 ) -> np.ndarray:
-    """Solutions by penalty, parameter and lane. `scaling` is a diagonal preconditioner, for a single penalty only."""
+    """Solutions by penalty, parameter and lane, each with a residual no longer than its `goal`.
+
+    `scaling` is a diagonal preconditioner, for a single penalty only.
+    """
     size, ones, smallest = len(gain), np.ones(LANES), penalties.min(axis=0)
     residual, product = zeros(len(right)), zeros(len(right))
     residual[:size] = right[:size]
@@ -29,8 +31,6 @@ def conjugate_gradients(
         each[:] = pull
     scale, last_scale, last_step, last_turn = np.ones(penalties.shape), np.ones(penalties.shape), ones, 0 * ones
     norm = kernels.dot(residual, pull, size)
-    # The matrix is at least λ in every direction, so the error is at most the residual over λ.
-    goal = np.maximum(tolerance * penalties, ROUNDING * np.sqrt(kernels.dot(residual, residual, size)))
     is_open = np.ones(penalties.shape, dtype=bool)
     for _ in range(MOST_ITERATIONS):
         if not np.isfinite(norm).all():

@@ -20,6 +20,7 @@ from pm_pipeline.ratings.krylov import conjugate_gradients
 from pm_pipeline.ratings.lanes import LANES
 
 EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
+ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
 
 
 class Elimination(NamedTuple):
@@ -91,8 +92,11 @@ class Ridge:
     ) -> np.ndarray:
         inverse, gain = elimination
         fixed = right[len(gain) :].copy()
+        # The matrix is at least λ in every direction, so the error is at most the residual over λ.
+        # The floor is taken before the fixed terms go: if they explain everything, only rounding is left.
+        goal = np.maximum(tolerance * penalties, ROUNDING * np.linalg.norm(right, axis=0))
         kernels.eliminate(right, gain, right, np.zeros(LANES))
-        free = conjugate_gradients(gram, gain, right, penalties, tolerance, self._scaling(gram, penalties))
+        free = conjugate_gradients(gram, gain, right, penalties, goal, self._scaling(gram, penalties))
         absorbed = np.stack([free[..., lane] @ gain[..., lane] for lane in range(LANES)], axis=2)
         return np.concatenate([free, np.einsum("lij,jl->il", inverse, fixed) - absorbed], axis=1)
 
