@@ -24,16 +24,23 @@ class Table:
         return pl.Schema({name: dtype for name, (dtype, _) in self.columns.items()})
 
     def from_rows(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
-        return pl.DataFrame(list(rows), schema=self.schema)
+        """A row may leave a column out, which is then NULL, but may not have one that is undeclared."""
+        rows = list(rows)
+        if undeclared := set().union(*rows).difference(self.columns):
+            raise pl.exceptions.ColumnNotFoundError(f"{self.name} has no column {min(undeclared)!r}")
+        return pl.DataFrame(rows, schema=self.schema)
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The declared columns, in order and in type. One that the frame lacks is NULL."""
-        missing = (pl.lit(None).alias(name) for name in self.columns if name not in frame.columns)
-        filled = frame.with_columns(missing) if frame.width else self.from_rows()
-        return filled.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+        """The declared columns, in order and in type. It raises if one is missing: see `nulls`."""
+        return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
 
     def concat(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return pl.concat([self.from_rows(), *map(self.conform, frames)], rechunk=True)
+
+
+def nulls(*columns: str) -> list[pl.Expr]:
+    """For the columns of a table that some of its rows cannot know."""
+    return [pl.lit(None).alias(name) for name in columns]
 
 
 def digest(*parts: object) -> str:

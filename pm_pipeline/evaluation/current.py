@@ -2,8 +2,6 @@
 
 import datetime as dt
 
-import polars as pl
-
 from pm_pipeline.evaluation.tuning import Tuning
 from pm_pipeline.ratings import schema
 from pm_pipeline.ratings.arrays import Targets
@@ -32,8 +30,8 @@ def current_ratings(panel: Panel, targets: Targets, tuning: Tuning, date: dt.dat
     parts = [
         impact_tables(problem),
         {
-            "effects": pl.DataFrame(
-                {"model": "impact", "term": [f"probit_{name}" for name in probit], "estimate": list(probit.values())}
+            "effects": schema.EFFECTS.from_rows(
+                {"model": "impact", "term": f"probit_{name}", "estimate": value} for name, value in probit.items()
             )
         },
         *(fit.tables() for fit in paper_fits(panel, targets, window, problem.who, tuning.choices)),

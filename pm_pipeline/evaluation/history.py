@@ -30,7 +30,8 @@ def monthly_ratings(past: Past, until: dt.date) -> list[pl.DataFrame]:
             model=pl.lit("impact"), rating=totals.ratings, std_error=totals.errors
         )
         paper = (fit.ratings() for fit in paper_fits(panel, targets, window, problem.who, vintage.tuning.choices))
-        return without_unknown_players(RATING_HISTORY.concat([impact, *paper]).with_columns(rating_date=day))
+        dated = (ratings.with_columns(rating_date=day) for ratings in (impact, *paper))
+        return without_unknown_players(RATING_HISTORY.concat(dated))
 
     vintages, frames = vintage_dates(panel.corpus.matches["date"]), []
     for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):

@@ -32,8 +32,6 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
         tables[name], differing = _first_copies(copies[name])
         conflicts.append(differing)
     listed = pl.concat(copies[listing])
-    if "fault" not in listed.columns:
-        listed = listed.with_columns(fault=pl.lit(None, pl.String))
     listed = listed.filter(IS_PLAYED | ~IS_PLAYED.any().over("match_id"))  # a fixture list is no other version
     versions = listed.group_by("match_id").agg(
         is_reused=pl.struct("season", "home_team", "away_team").n_unique() > 1,

@@ -102,6 +102,7 @@ SHOTS = Table(
         "provider_xg": (FLOAT, "The provider's own xG"),
     },
 )
+BUILDUP_COLUMNS = ("last_action_seconds", "last_action_x", "last_action_y", "attack_speed")  # of event feeds alone
 PEOPLE = Table(
     "people",
     "One row per player that a feed describes",

@@ -32,11 +32,12 @@ def link_keepers(corpus: Corpus, fifa_rows: pl.DataFrame, links: pl.DataFrame, o
     settled = {same.get(ours, ours): theirs for ours, theirs in overrides_of(overrides, "fifa")}
     rows = []
     for keeper in keepers.iter_rows(named=True):
+        row = {"player_id": keeper["player_id"], "name": keeper["name"]}
         if keeper["player_id"] in settled:
-            rows.append(keeper | _as_told(settled[keeper["player_id"]], fifa_rows))
+            rows.append(row | _as_told(settled[keeper["player_id"]], fifa_rows))
         else:
             keys = words(keeper["name"], keeper["full_name"]) | {str(keeper["birth_date"])}
-            rows.append(keeper | _best(keeper, [entry for key in sorted(keys) for entry in by_word[key]]))
+            rows.append(row | _best(keeper, [entry for key in sorted(keys) for entry in by_word[key]]))
     found = FIFA_LINKS.from_rows(rows)
     linked = found.filter(pl.col("status") == "linked").select("fifa_id", keeper_id="player_id")
     aliases = links.filter(pl.col("kind") == "player").join(linked, left_on="same_as", right_on="keeper_id")

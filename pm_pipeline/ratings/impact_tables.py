@@ -116,5 +116,9 @@ def _effects(
             ("extra_goals", scoring, scoring_parameters),
         )
     )
-    rows = [fixed, pl.DataFrame({"term": list(overall), "estimate": list(overall.values())}), *by_league]
-    return EFFECTS.concat(rows).with_columns(model=pl.lit("impact"))
+    rows = [
+        fixed,
+        pl.DataFrame({"term": list(overall), "league": None, "estimate": list(overall.values())}),
+        *by_league,
+    ]
+    return EFFECTS.concat(each.with_columns(model=pl.lit("impact")) for each in rows)

@@ -8,6 +8,7 @@ from pm_pipeline.indices import renumber
 from pm_pipeline.ratings.hierarchy import Hierarchy
 from pm_pipeline.ratings.panel import Panel
 from pm_pipeline.ratings.schema import LEAGUE_STRENGTHS
+from pm_pipeline.table import nulls
 
 
 def league_strengths(
@@ -34,7 +35,7 @@ def league_strengths(
 def _ranked(names: pl.Series, strengths: np.ndarray, group: int) -> pl.DataFrame:
     leagues = pl.DataFrame({"league": names, "comparison_group": group})
     if len(names) == 1:
-        return leagues
+        return leagues.with_columns(nulls("strength", "std_error", "scaled", "best_rank", "worst_rank"))
     centred = strengths - strengths.mean(axis=0)
     estimate, noise = centred[:, 0], centred[:, 1:]
     ranks = (-estimate[:, None] - noise).argsort(axis=0).argsort(axis=0) + 1

@@ -14,8 +14,8 @@ from pm_pipeline.ratings.panel import Panel, Window
 from pm_pipeline.ratings.paper import FIXED_TERMS, Choice, PaperProblem, fit_as_chosen, models_with_data
 from pm_pipeline.ratings.posterior import draw
 from pm_pipeline.ratings.roster import fixed_effects, roster
-from pm_pipeline.ratings.schema import CONVERGENCE, EFFECTS
-from pm_pipeline.table import Frames
+from pm_pipeline.ratings.schema import CONVERGENCE, EFFECTS, IMPACT_PARTS
+from pm_pipeline.table import Frames, nulls
 
 DRAWS = 96
 NOISE_FLOOR = 0.1  # for a handful of stints that happen to fit exactly
@@ -49,7 +49,7 @@ class PaperFit:
         imbalance = ridge.imbalance(self.problem.rates, self.estimates[:, None], self.penalty)
         check = {"model": self.model, "parameters": ridge.size, "imbalance": imbalance}
         return {
-            "ratings": self.ratings(errors),
+            "ratings": self.ratings(errors).with_columns(nulls(*IMPACT_PARTS)),
             "effects": self._effects(),
             "league_strengths": self._strengths(np.column_stack([self.estimates, self._noise * draws.parameters])),
             "convergence": CONVERGENCE.from_rows([check]),
@@ -61,8 +61,8 @@ class PaperFit:
             {"term": "adapted:" + leagues, "league": leagues, "estimate": self.estimates[self._leagues]}
         )
         fixed = fixed_effects(self.panel, self.window, self.estimates[FIXED], self._is_used)
-        effects = EFFECTS.concat([fixed, adapted.filter(leagues.is_in(self._covered))])
-        return effects.with_columns(model=pl.lit(self.model))
+        terms = (fixed, adapted.filter(leagues.is_in(self._covered)))
+        return EFFECTS.concat(each.with_columns(model=pl.lit(self.model)) for each in terms)
 
     def _strengths(self, sampled: np.ndarray) -> pl.DataFrame:
         terms = np.zeros((len(self.panel.competitions), sampled.shape[1]))

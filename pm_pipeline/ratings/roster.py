@@ -40,4 +40,5 @@ def without_unknown_players(frame: pl.DataFrame) -> pl.DataFrame:
 
 def fixed_effects(panel: Panel, window: Window, estimates: np.ndarray, is_used: np.ndarray) -> pl.DataFrame:
     is_seen = [column[window.stints][is_used].any() for column in panel.home_and_red_cards()]
-    return pl.DataFrame({"term": list(FIXED_TERMS), "estimate": np.where(is_seen, estimates, np.nan)}).fill_nan(None)
+    terms = {"term": list(FIXED_TERMS), "league": None, "estimate": np.where(is_seen, estimates, np.nan)}
+    return pl.DataFrame(terms).fill_nan(None)

@@ -33,6 +33,7 @@ RATINGS = Table(
         "comparison_group": GROUP,
     },
 )
+IMPACT_PARTS = ("offence", "defence", "from_league", "from_club", "from_prior", "from_own_minutes")
 CONVERGENCE = Table(
     "convergence",
     "One row per model",

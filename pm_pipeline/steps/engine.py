@@ -92,6 +92,7 @@ class Run:
             if path is None:
                 progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
                 frames = step.compute(*self._arguments(partition))
+                frames = frames or {table.name: table.from_rows() for table in step.tables}  # nothing to make it from
                 path = self.shelf.path(step.name, partition, key, step.version(frames) if step.version else key)
                 write_tables(path, step.tables, frames)
                 self.computed.add((step, partition))

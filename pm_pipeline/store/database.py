@@ -28,14 +28,13 @@ def as_arrow(frame: pl.DataFrame) -> pa.Table:
 
 
 def write_tables(path: Path, tables: Sequence[Table], frames: Frames) -> None:
-    """A table that `frames` lacks is written empty."""
     with (
         replacing(path) as draft,
         duckdb.connect(draft, config=OFFLINE | {"default_block_size": SMALL_BLOCKS}) as database,
     ):
         database.begin()
         for table in tables:
-            database.from_arrow(as_arrow(table.conform(frames.get(table.name, table.from_rows())))).create(table.name)
+            database.from_arrow(as_arrow(table.conform(frames[table.name]))).create(table.name)
         database.commit()
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 

@@ -38,7 +38,7 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
         about = {"shot_type": shot_type, **shots.select(**SHOT_COUNTS).row(0, named=True)}
         scores += [about | {"family": name, "brier": each.mean()} for name, each in errors.items()]
         progress(f"Measuring each feature on {shot_type} shots")
-        gains += [about | row for row in _gains(shots, shot_type, groups, errors["baseline"], folds)]
+        gains += [{"shot_type": shot_type} | row for row in _gains(shots, shot_type, groups, errors["baseline"], folds)]
     return {"xg_scores": XG_SCORES.from_rows(scores), "xg_feature_gains": XG_FEATURE_GAINS.from_rows(gains)}
 
 

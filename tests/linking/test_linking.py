@@ -118,7 +118,10 @@ def test_keepers_are_linked_on_firm_evidence_and_never_to_a_later_edition(small_
         {"fifa_id": "fifa:3", "edition": 18, "name": "Somebody Else"} | dict.fromkeys(KEEPER_SKILLS, 60),
     ]
     found = link_keepers(
-        corpus, FIFA_ROWS.from_rows(entries), LINKS.from_rows(), overrides(tmp_path, f"fifa;{told['player_id']};3")
+        corpus,
+        FIFA_ROWS.from_rows({name: each.get(name) for name in FIFA_ROWS.columns} for each in entries),
+        LINKS.from_rows(),
+        overrides(tmp_path, f"fifa;{told['player_id']};3"),
     )
     status = dict(found["fifa_links"].select("player_id", "status").rows())
     assert [status[each] for each in keepers[:4]] == ["linked", "doubtful", "linked", "not found"]

@@ -12,13 +12,13 @@ from pm_pipeline.feeds.dates import read_dates
 from pm_pipeline.feeds.minutes import place_on_clock
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
-from pm_pipeline.feeds.schema import IS_PLAYED, PARTITION, SIDES, Feed
+from pm_pipeline.feeds.schema import BUILDUP_COLUMNS, IS_PLAYED, PARTITION, SIDES, Feed
 from pm_pipeline.feeds.sheet import Sheet, column_key
 from pm_pipeline.feeds.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.zeros import restore_leading_zeros
 from pm_pipeline.names import fold
-from pm_pipeline.table import BOOL, INT, TEXT
+from pm_pipeline.table import BOOL, INT, TEXT, nulls
 
 COLUMNS = {
     "matches": ("match_id", "league", "season", "date", "home_team", "away_team", "home_goals", "away_goals"),
@@ -139,6 +139,7 @@ def _matches(sheet: Sheet) -> pl.DataFrame:
         *(pl.col(f"{side}_team_id").fill_null(pl.col(f"{side}_team")) for side in SIDES),
         season=_settled_season(),
         source_file=pl.lit(sheet.origin),
+        fault=pl.lit(None, TEXT),
     )
 
 
@@ -217,22 +218,26 @@ def _shots(sheet: Sheet) -> pl.DataFrame:
     if len(x) >= 20 and (x < 0.5).sum() > len(x) / 4:
         sheet.refuse(x < 0.5, "x", "is far from goal, as are many rows: both sides must shoot toward x = 1")
     sheet.refuse(~provider_xg.is_between(0, 1), "provider_xg", "is not between 0 and 1")
-    return pl.DataFrame(
-        [
-            *_match_and_side(sheet),
-            sheet.parse("minute", cells.minute, MINUTE, required=True),
-            x.clip(0, 1),
-            y.clip(0, 1),
-            sheet.parse("type", vocabulary.shot_type, TEXT, required=True).alias("shot_type"),
-            sheet.parse("goal", cells.boolean, BOOL).fill_null(False).alias("is_goal"),
-            _id(sheet, "player_id"),
-            _id(sheet, "assist_player_id"),
-            sheet.parse("situation", vocabulary.situation, TEXT),
-            sheet.parse("last_action", vocabulary.last_action, TEXT),
-            sheet.parse("big_chance", cells.boolean, BOOL).alias("is_big_chance"),
-            provider_xg,
-        ]
-    ).unnest("minute")
+    return (
+        pl.DataFrame(
+            [
+                *_match_and_side(sheet),
+                sheet.parse("minute", cells.minute, MINUTE, required=True),
+                x.clip(0, 1),
+                y.clip(0, 1),
+                sheet.parse("type", vocabulary.shot_type, TEXT, required=True).alias("shot_type"),
+                sheet.parse("goal", cells.boolean, BOOL).fill_null(False).alias("is_goal"),
+                _id(sheet, "player_id"),
+                _id(sheet, "assist_player_id"),
+                sheet.parse("situation", vocabulary.situation, TEXT),
+                sheet.parse("last_action", vocabulary.last_action, TEXT),
+                sheet.parse("big_chance", cells.boolean, BOOL).alias("is_big_chance"),
+                provider_xg,
+            ]
+        )
+        .unnest("minute")
+        .with_columns(nulls(*BUILDUP_COLUMNS))
+    )
 
 
 def _players(sheet: Sheet) -> pl.DataFrame:
@@ -247,9 +252,9 @@ def _players(sheet: Sheet) -> pl.DataFrame:
 
 
 def _people(lineups: pl.DataFrame, players: list[pl.DataFrame]) -> pl.DataFrame:
-    names = lineups.group_by("player_id").agg(pl.col("name").drop_nulls().mode().min())
+    names = lineups.group_by("player_id").agg(pl.col("name").drop_nulls().mode().min(), *nulls("full_name"))
     if not players:
-        return names
+        return names.with_columns(nulls("birth_date", "nationality", "position"))
     return names.join(pl.concat(players).group_by("player_id").min(), on="player_id", how="left")
 
 
