@@ -35,6 +35,10 @@ def boolean(cell: str) -> bool:
 def name(cell: str) -> str:
     if len(cell) > MAX_NAME_LENGTH:
         raise ValueError(f"is longer than the limit of {MAX_NAME_LENGTH} characters")
+    if not cell.isascii():
+        from ftfy import fix_encoding  # it would slow every question
+
+        cell = fix_encoding(cell)  # `MÃ¼ller`, as some program left him on the way here
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 

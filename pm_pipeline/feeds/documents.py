@@ -1,5 +1,6 @@
 """Parsing a provider's JSON or XML, with errors that name the place."""
 
+import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
@@ -7,15 +8,18 @@ from typing import Any, TypeVar
 import msgspec
 from lxml import etree
 
-from pm_pipeline.feeds.source import SourceFile, decode
+from pm_pipeline.feeds.source import SourceFile
 
 T = TypeVar("T")
 
 
 def read_json(file: SourceFile, shape: type[T]) -> T:
     """Decode only the fields that `shape` declares, which is also the allow-list of what we use."""
+    content = file.read()
     try:
-        return msgspec.json.decode(decode(file.read()), type=shape, strict=False)
+        return msgspec.json.decode(content.decode(json.detect_encoding(content)), type=shape, strict=False)
+    except UnicodeDecodeError as error:
+        raise file.error(f"is not in UTF-8, as JSON must be: see byte {error.start:,}") from None
     except msgspec.ValidationError as error:
         raise file.error(f"does not have the provider's layout: {error}") from None
     except msgspec.DecodeError as error:

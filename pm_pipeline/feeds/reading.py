@@ -16,7 +16,7 @@ MALFORMED = (LookupError, ValueError, TypeError, ArithmeticError, AttributeError
 
 def recognise(file: SourceFile, head: bytes) -> tuple[str, Label] | None:
     """The provider whose file this is, and what it says of it."""
-    text = decode(head)
+    text = decode(head, errors="replace")  # the head can end in the middle of a letter
     for provider in PROVIDERS.values():
         with _blaming(str(file)):
             if label := provider.recognise(file, text):

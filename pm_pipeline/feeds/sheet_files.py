@@ -54,6 +54,9 @@ def read_sheets(file: SourceFile, known_columns: Iterable[str], is_ragged: bool 
         if suffix == ".parquet":
             return {"": sheet_from_frame(str(file), _read_parquet(file))}
         return {"": _read_text(file, known, is_ragged)}
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise file.error(f"line {line} is not in the same text encoding as the rest: save the file as UTF-8") from None
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, fastexcel.FastExcelError, *READ_ERRORS) as error:
         cause = str(error).partition("\n")[0][:200] or "it is cut short"
         raise file.error(f"cannot be read as a table ({cause})") from None

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import logging
 import lzma
 import re
 import zipfile
@@ -14,7 +13,8 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from bs4.dammit import UnicodeDammit
+import rs_chardet
+import webencodings
 
 from pm_pipeline.errors import FeedError
 
@@ -28,8 +28,6 @@ ZIP_MAGIC, GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 IGNORED_SUFFIXES = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".download", "~", ".log")
 READ_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of every file that is not text
 
 
 @dataclass(frozen=True)
@@ -151,5 +149,6 @@ def is_ignored(name: str) -> bool:
     return is_hidden or name.lower().endswith(IGNORED_SUFFIXES)
 
 
-def decode(content: bytes) -> str:
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+def decode(content: bytes, errors: str = "strict") -> str:
+    """As a browser does, by the byte-order mark or Firefox's detector. docs/own-data.md has the trial."""
+    return webencodings.decode(content, rs_chardet.detect_rs_enc_name(content), errors)[0]
