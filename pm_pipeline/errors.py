@@ -13,5 +13,17 @@ class FeedError(PlusMinusError):
         self.partitions = partitions  # the league-seasons affected, where the reader got far enough to know
 
 
+class BadValueError(FeedError):
+    """A file is whole, but one record in it has a value that cannot be read, which need cost only its match."""
+
+    def __init__(self, file: str, cause: str) -> None:
+        super().__init__(f"{file}: {cause}")
+        self.file, self.cause = file, cause
+
+
+class StrayFileError(FeedError):
+    """A file is in a provider's format, but nothing here goes with it."""
+
+
 class ConvergenceError(PlusMinusError):
     """A solver stopped short of its tolerance."""

@@ -1,10 +1,13 @@
 """Collecting a feed row by row, for readers that walk through events."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from pm_pipeline.errors import BadValueError
 from pm_pipeline.feeds.competitions import is_on_neutral_ground, kind_of
-from pm_pipeline.feeds.schema import MATCH_TABLES, SIDES, Feed
+from pm_pipeline.feeds.schema import MATCH_TABLES, REJECTED, SIDES, TOUCHES_KEPT, Feed
 from pm_pipeline.feeds.source import SourceFile
 
 Row = dict[str, Any]
@@ -21,6 +24,7 @@ class FeedBuilder:
 
     def __init__(self) -> None:
         self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.notes: list[str] = []
         self.match_id = ""
 
     def match(self, match_id: object, file: SourceFile, league: str, home: Team, away: Team, **columns: Any) -> None:
@@ -30,6 +34,26 @@ class FeedBuilder:
         for side, team in zip(SIDES, (home, away), strict=True):
             columns |= {f"{side}_team_id": str(team.id), f"{side}_team": team.name, f"{side}_goals": team.goals}
         self._add("listed_matches", league=league, source_file=str(file), **row | columns)
+
+    def reject(self, error: BadValueError) -> None:
+        self._add("findings", outcome=REJECTED, source_file=error.file, reason=error.cause)
+
+    @contextmanager
+    def rejecting(self) -> Iterator[None]:
+        """A bad value within the block costs the match, and no more."""
+        try:
+            yield
+        except BadValueError as error:
+            self.reject(error)
+
+    def touches(self, actions: Iterable[tuple[int, float, str, str]]) -> None:
+        """From the period, second, side and player of every action, in order of time."""
+        by_player = defaultdict(list)
+        for action in actions:
+            by_player[action[2:]].append(action)
+        for his in by_player.values():
+            for period, second, side, player_id in his[:TOUCHES_KEPT] + his[TOUCHES_KEPT:][-TOUCHES_KEPT:]:
+                self._add("touches", period=period, second=second, side=side, player_id=player_id)
 
     def period(self, period: int, seconds: float) -> None:
         self._add("periods", period=period, seconds=seconds)
@@ -47,7 +71,7 @@ class FeedBuilder:
         self.rows["people"].append({"player_id": player_id, **columns})
 
     def build(self) -> Feed:
-        return Feed.of({table.name: table.from_rows(self.rows[table.name]) for table in MATCH_TABLES})
+        return Feed.of({table.name: table.from_rows(self.rows[table.name]) for table in MATCH_TABLES}, self.notes)
 
     def _add(self, table: str, **columns: Any) -> None:
         self.rows[table].append({"match_id": self.match_id, **columns})

@@ -11,7 +11,7 @@ import polars as pl
 from msgspec import Struct
 
 from pm_pipeline.feeds.provider import Label
-from pm_pipeline.feeds.schema import Feed
+from pm_pipeline.feeds.schema import FILE_COLUMNS, Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.files import replacing
 from pm_pipeline.home import Home
@@ -123,7 +123,7 @@ def write_part(home: Home, file_name: str, feed: Feed) -> Part:
     with replacing(parsed_folder(home) / file_name) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, frame in frames.items():
             archive.writestr(name, frame.write_ipc(None, compression="zstd").getvalue())
-    return Part(file_name, digest(*(frame.drop("source_file", strict=False) for frame in frames.values())))
+    return Part(file_name, digest(*(frame.select(pl.exclude(FILE_COLUMNS)) for frame in frames.values())))
 
 
 def _read_part(path: Path) -> Feed:

@@ -3,13 +3,13 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from statistics import median_low
 
-from pm_pipeline.feeds.schema import PERIOD_MINUTES, PERIOD_START_MINUTE
+from pm_pipeline.feeds.schema import MAX_STOPPAGE_MINUTES, PERIOD_END_MINUTE
 from pm_pipeline.feeds.sheet import column_key
 
 MAX_MINUTE = 135
-MAX_STOPPAGE_MINUTES = 60
 MAX_NAME_LENGTH = 200
 
 
@@ -64,8 +64,18 @@ def season(cell: str) -> str:
     return season_starting(full_year(found[1]))
 
 
-def summer_to_summer_season(day: dt.date) -> str:
+def summer_to_summer_season(days: Iterable[dt.date]) -> str:
+    """That of the middle match, which one mistyped date cannot move."""
+    day = median_low(days)
     return season_starting(day.year - (day.month < 7))
+
+
+def usual_span(season: str) -> tuple[dt.date, dt.date]:
+    """The first and last day on which a season of this name is ordinarily played."""
+    year = min(max(int(season.partition("-")[0]), 1000), 9000)
+    if "-" in season:
+        return dt.date(year, 6, 1), dt.date(year + 1, 6, 30)
+    return dt.date(year, 1, 1), dt.date(year, 12, 31)
 
 
 def season_starting(year: int) -> str:
@@ -77,14 +87,13 @@ def full_year(digits: str) -> int:
 
 
 def minute(cell: str) -> dict[str, int]:
-    """`45+2'` is minute 45 with 2 added."""
+    """`45+2'` is minute 45 with 2 added. Time added before a period's end runs up to it: `89+4` is `90+3`."""
     plain = re.sub(r"[\s'’′`´\"]|min\.?$", "", cell.lower())
     if plain == "ht":
         return {"minute": 46, "added": 0}
     found = re.fullmatch(r"(\d{1,3})(?:[.,]0*)?(?:\+(\d{1,2}))?", plain)
     if not found or int(found[1]) > MAX_MINUTE or int(found[2] or 0) > MAX_STOPPAGE_MINUTES:
         raise ValueError("is not a minute such as 7 or 45+2")
-    ends = [start + PERIOD_MINUTES[period] for period, start in PERIOD_START_MINUTE.items()]
-    if int(found[2] or 0) and int(found[1]) not in ends:
-        raise ValueError("has stoppage time, which only follows minute 45, 90, 105 or 120")
-    return {"minute": max(int(found[1]), 1), "added": int(found[2] or 0)}
+    written, total = max(int(found[1]), 1), max(int(found[1]), 1) + int(found[2] or 0)
+    end = next((end for end in PERIOD_END_MINUTE.values() if end >= written), written)
+    return {"minute": min(total, end), "added": max(total - end, 0)}

@@ -4,8 +4,14 @@ import re
 
 from pm_pipeline.names import fold
 
-INTERNATIONAL = re.compile(r"world cup|euro\b|european champ|copa america|cup of nations|nations league|gold cup")
-CUP = re.compile(r"cup|copa|coppa|coupe|pokal|champions league|europa|conference league|libertadores|shield")
+INTERNATIONAL = re.compile(
+    r"world cup|\bwc\b|euro\b|european champ|copa america|cup of nations|nations league|gold cup|asian cup|"
+    r"confederations cup|olympic|friendl|afcon|finalissima"
+)
+CUP = re.compile(
+    r"cup|copa|coppa|coupe|pokal|\btaca\b|beker|trophy|champions league|europa|conference league|libertadores|"
+    r"sudamericana|shield|friendl"
+)
 
 
 def kind_of(competition: str) -> str:
@@ -17,4 +23,4 @@ def kind_of(competition: str) -> str:
 
 def is_on_neutral_ground(competition: str) -> bool:
     """True of the finals of a tournament for nations, whose "home" side is only the first named."""
-    return kind_of(competition) == "international" and not re.search("qualif|nations league", fold(competition))
+    return kind_of(competition) == "international" and not re.search("qualif|nations league|friendl", fold(competition))

@@ -1,9 +1,9 @@
-"""Handing a file or a delivery to its provider, so that whatever is wrong with it becomes a FeedError."""
+"""Handing a file or a delivery to its provider. A reader raises FeedError for a file's faults, and only for those."""
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import polars as pl
+from pathlib import Path
 
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds.provider import Delivery, Label
@@ -11,29 +11,33 @@ from pm_pipeline.feeds.providers import PROVIDERS
 from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import SourceFile, decode
 
-MALFORMED = (LookupError, ValueError, TypeError, ArithmeticError, AttributeError, pl.exceptions.PolarsError)
+OUR_FAULT = "This is a fault in pm-pipeline, not in the file: please report it"
 
 
 def recognise(file: SourceFile, head: bytes) -> tuple[str, Label] | None:
     """The provider whose file this is, and what it says of it."""
     text = decode(head, errors="replace")  # the head can end in the middle of a letter
     for provider in PROVIDERS.values():
-        with _blaming(str(file)):
+        with _owning_up(provider.name, str(file)):
             if label := provider.recognise(file, text):
                 return provider.name, label
     return None
 
 
 def read_delivery(provider: str, name: str, delivery: Delivery) -> Feed:
-    with _blaming(name):
+    with _owning_up(provider, name):
         return PROVIDERS[provider].read(delivery).with_id_prefix(provider)
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _owning_up(provider: str, name: str) -> Iterator[None]:
+    """A bug in one reader stops no other file, and loses no last good data."""
     try:
         yield
-    except KeyError as error:
-        raise FeedError(f"{name}: {error} is missing") from None
-    except MALFORMED as error:
-        raise FeedError(f"{name}: holds a value that cannot be read: {str(error).splitlines()[0][:200]}") from None
+    except FeedError:
+        raise
+    except Exception as error:
+        *_, place = (frame for frame in traceback.extract_tb(error.__traceback__) if "pm_pipeline" in frame.filename)
+        what = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+        detail = str(error).partition("\n")[0][:200]
+        raise FeedError(f"The {provider} reader crashed on {name} ({what}: {detail}). {OUR_FAULT}.") from error

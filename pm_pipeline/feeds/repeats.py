@@ -4,7 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import EVENTS, IS_PLAYED, LINEUPS, PEOPLE, PERIODS, SHOTS, Feed
+from pm_pipeline.feeds.schema import (
+    EVENTS,
+    FILE_COLUMNS,
+    FINDINGS,
+    IS_PLAYED,
+    LINEUPS,
+    PEOPLE,
+    PERIODS,
+    REJECTED,
+    SHOTS,
+    TOUCHES,
+    Feed,
+)
 from pm_pipeline.table import Frames
 
 
@@ -14,10 +26,13 @@ def merge_deliveries(feeds: list[Feed]) -> Feed:
     played = [pl.col("match_id").is_in(feed.listed_matches.filter(IS_PLAYED)["match_id"].implode()) for feed in feeds]
     copies = {
         table.name: [getattr(feed, table.name).filter(is_played) for feed, is_played in zip(feeds, played, strict=True)]
-        for table in (PERIODS, LINEUPS, EVENTS, SHOTS)
+        for table in (PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS)
     }
-    merged = merge_repeats(copies | {"listed_matches": [feed.listed_matches for feed in feeds]}, "listed_matches")
-    return Feed.of(merged | {"people": one_row_each(PEOPLE.concat(feed.people for feed in feeds))})
+    merged = merge_repeats(copies | {"listed_matches": [feed.listed_matches for feed in feeds]})
+    findings = FINDINGS.concat([*(feed.findings for feed in feeds), merged["findings"]]).unique().sort(pl.all())
+    return Feed.of(
+        merged | {"findings": findings, "people": one_row_each(PEOPLE.concat(feed.people for feed in feeds))}
+    )
 
 
 def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
@@ -25,18 +40,24 @@ def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
     return people.group_by("player_id").agg(pl.all().drop_nulls().mode().min()).sort("player_id")
 
 
-def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "matches") -> Frames:
-    """Join each table's copies so that a match counts once. One whose copies differ gets a `fault`."""
+def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]]) -> Frames:
+    """Join each table's copies so that a match counts once. `findings` rejects those whose copies differ."""
     tables, conflicts = {}, []
-    for name in copies.keys() - {listing}:
+    for name in copies.keys() - {"listed_matches"}:
         tables[name], differing = _first_copies(copies[name])
         conflicts.append(differing)
-    listed = pl.concat(copies[listing])
+    listed = pl.concat(copies["listed_matches"])
     listed = listed.filter(IS_PLAYED | ~IS_PLAYED.any().over("match_id"))  # a fixture list is no other version
-    versions = listed.group_by("match_id").agg(
-        is_reused=pl.struct("season", "home_team", "away_team").n_unique() > 1,
-        files=pl.col("source_file").unique().sort().str.join(" and "),
-        is_differing=pl.struct(pl.exclude("match_id", "source_file")).n_unique() > 1,
+    content = pl.exclude("match_id", FILE_COLUMNS)
+    versions = (
+        listed.filter(IS_PLAYED)
+        .group_by("match_id")
+        .agg(
+            pl.col("source_file").min(),
+            is_reused=pl.struct("season", "home_team", "away_team").n_unique() > 1,
+            files=pl.col("source_file").unique().sort().str.join(" and "),
+            is_differing=pl.struct(content).n_unique() > 1,
+        )
     )
     is_differing = pl.col("is_differing") | pl.col("match_id").is_in(pl.concat(conflicts).implode())
     conflict = (
@@ -45,14 +66,14 @@ def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]], listing: str = "
         .when(is_differing)
         .then("conflicting versions of the match come with " + pl.col("files"))
     )
-    tables[listing] = (
-        listed.sort("match_id", pl.exclude("match_id", "source_file"), "source_file")
-        .unique("match_id", keep="first", maintain_order=True)
-        .join(versions, on="match_id", maintain_order="left")
-        .with_columns(fault=pl.coalesce(pl.when(IS_PLAYED).then(conflict), "fault"))
-        .drop("files", "is_differing", "is_reused")
-    )
-    return tables
+    return tables | {
+        "listed_matches": listed.sort("match_id", content, "source_file").unique(
+            "match_id", keep="first", maintain_order=True
+        ),
+        "findings": FINDINGS.conform(
+            versions.with_columns(outcome=pl.lit(REJECTED), reason=conflict).drop_nulls("reason")
+        ),
+    }
 
 
 def _first_copies(frames: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, pl.Series]:
@@ -60,7 +81,7 @@ def _first_copies(frames: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, pl.Seri
     if len(frames) == 1:
         return frames[0], pl.Series(dtype=pl.String)
     rows = pl.concat(frame.with_columns(copy=pl.lit(index)) for index, frame in enumerate(frames))
-    content = pl.struct(pl.exclude("match_id", "copy", "source_file")).hash().sort()
+    content = pl.struct(pl.exclude("match_id", "copy", "name")).hash().sort()
     contents = rows.group_by("match_id", "copy").agg(content=content)
     differing = contents.group_by("match_id").agg(pl.col("content").n_unique()).filter(pl.col("content") > 1)
     return rows.filter(pl.col("copy") == pl.col("copy").min().over("match_id")).drop("copy"), differing["match_id"]

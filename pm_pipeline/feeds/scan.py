@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from pm_pipeline.errors import FeedError
+from pm_pipeline.errors import FeedError, StrayFileError
 from pm_pipeline.feeds.catalogue import REFERENCE, Catalogue, DeliveryEntry, FileEntry, Member, write_part
 from pm_pipeline.feeds.listing import Listing, list_sources, stamp_of
 from pm_pipeline.feeds.provider import Delivery, Labelled
@@ -125,6 +125,8 @@ def _read(
             if not Path(path).exists() or stamp_of(path) != stamp:
                 raise FeedError(f"{path}: changed while it was being read, and will be read again")
     except FeedError as error:
+        if isinstance(error, StrayFileError) and not last.parts:
+            return DeliveryEntry(fingerprint, notes=(f"{error}; it is left out",))
         return msgspec.structs.replace(last, error=str(error), failed_partitions=error.partitions)
     pieces = list(feed.by_partition())
     if feed.odds_rows.height or feed.fifa_rows.height:

@@ -8,13 +8,19 @@ import polars as pl
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Frames, Table
 
 SIDES = ("home", "away")
+TEAM_SIZE = 11
 POSITIONS = ("GK", "DF", "MF", "FW")
 SHOT_TYPES = ("open_play", "header", "free_kick", "penalty")
 SITUATIONS = ("open_play", "counter", "corner", "set_piece")
 LAST_ACTIONS = ("pass", "cross", "through_ball", "high_ball", "dribble", "duel", "rebound", "recovery", "other")
 PERIOD_MINUTES = {1: 45, 2: 45, 3: 15, 4: 15}
 PERIOD_START_MINUTE = {1: 0, 2: 45, 3: 90, 4: 105}
+PERIOD_END_MINUTE = {period: start + PERIOD_MINUTES[period] for period, start in PERIOD_START_MINUTE.items()}
+MAX_STOPPAGE_MINUTES = 60
 UNKNOWN_PLAYER = "unknown-player-"
+REJECTED, NO_XG, REPAIRED = "rejected", "no xG", "repaired"
+PARTS = ("lineups", "events", "shots")
+FILE_COLUMNS = "^.*_file$"  # where a row was read is no part of its content
 
 MATCH_ID: Column = (TEXT, "The match, prefixed with its feed")
 PLAYER_ID: Column = (TEXT, "The player, prefixed with his feed")
@@ -50,7 +56,20 @@ MATCHES = Table(
 LISTED_MATCHES = Table(
     "listed_matches",
     "One row per match that a feed lists. One without a score is waiting to be played or delivered",
-    {**MATCHES.columns, "fault": (TEXT, "Why the reader found the match unsound, if it did")},
+    {
+        **MATCHES.columns,
+        **{f"{part}_file": (TEXT, f"The file that has its {part}, if that is another") for part in PARTS},
+    },
+)
+FINDINGS = Table(
+    "findings",
+    "One row per thing that is wrong with a match",
+    {
+        "match_id": MATCH_ID,
+        "outcome": (TEXT, f"{REJECTED}; {NO_XG}: its shots are left out; or {REPAIRED}"),
+        "source_file": (TEXT, "The file at fault"),
+        "reason": (TEXT, "What is wrong"),
+    },
 )
 PERIODS = Table(
     "periods",
@@ -64,6 +83,7 @@ LINEUPS = Table(
         "match_id": MATCH_ID,
         "side": SIDE,
         "player_id": PLAYER_ID,
+        "name": (TEXT, "His name in this line-up, if the feed repeats it"),
         "is_starter": (BOOL, "In the starting eleven"),
         "position": (TEXT, "GK, DF, MF or FW"),
     },
@@ -78,6 +98,12 @@ EVENTS = Table(
         "type": (TEXT, "goal, own_goal, red_card, retired, off or on; a substitution is an off and an on"),
         "player_id": PLAYER_ID,
     },
+)
+TOUCHES_KEPT = 5  # at each end of his match
+TOUCHES = Table(
+    "touches",
+    "One row for each of a player's first and last few actions in a match, if the feed lists every action",
+    {"match_id": MATCH_ID, **CLOCK, "side": SIDE, "player_id": PLAYER_ID},
 )
 SHOTS = Table(
     "shots",
@@ -146,7 +172,7 @@ FIFA_ROWS = Table(
         **{skill: (FLOAT, f"Goalkeeper {skill}, 0 to 100") for skill in KEEPER_SKILLS},
     },
 )
-MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, SHOTS, PEOPLE)
+MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS, FINDINGS, PEOPLE)
 REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS)
 
 IS_PLAYED = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
@@ -168,7 +194,9 @@ class Feed:
     periods: pl.DataFrame = field(default_factory=PERIODS.from_rows)
     lineups: pl.DataFrame = field(default_factory=LINEUPS.from_rows)
     events: pl.DataFrame = field(default_factory=EVENTS.from_rows)
+    touches: pl.DataFrame = field(default_factory=TOUCHES.from_rows)
     shots: pl.DataFrame = field(default_factory=SHOTS.from_rows)
+    findings: pl.DataFrame = field(default_factory=FINDINGS.from_rows)
     people: pl.DataFrame = field(default_factory=PEOPLE.from_rows)
     odds_rows: pl.DataFrame = field(default_factory=ODDS_ROWS.from_rows)
     fifa_rows: pl.DataFrame = field(default_factory=FIFA_ROWS.from_rows)
@@ -179,8 +207,8 @@ class Feed:
 
     @classmethod
     def of(cls, frames: Frames, notes: Iterable[str] = ()) -> "Feed":
-        tables = (table for table in MATCH_TABLES + REFERENCE_TABLES if table.name in frames)
-        return cls(**{table.name: table.conform(frames[table.name]) for table in tables}, notes=tuple(notes))
+        tables = {table.name: table for table in MATCH_TABLES + REFERENCE_TABLES}
+        return cls(**{name: tables[name].conform(frame) for name, frame in frames.items()}, notes=tuple(notes))
 
     def with_id_prefix(self, feed_name: str) -> "Feed":
         ids = pl.selectors.ends_with("_id")
@@ -206,3 +234,14 @@ class Feed:
                 frames.get(table.name, table.from_rows()).select("player_id") for table in (LINEUPS, EVENTS)
             )
             yield key[0], Feed.of(frames | {"people": self.people.join(named, on="player_id", how="semi")})
+
+
+def sides_of(matches: pl.DataFrame) -> pl.DataFrame:
+    """One row per match and side, with the club."""
+    return pl.concat(
+        matches.select(
+            "match_id", "date", "league", "season", "kind",
+            side=pl.lit(side), team_id=f"{side}_team_id", team=f"{side}_team",
+        )
+        for side in SIDES
+    )  # fmt: skip

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -12,6 +12,14 @@ from pm_pipeline.errors import FeedError
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-", "\\n")
 ROW = "#row"
+WHOLE_ROW = "the row"
+MOST_SLIPS, SHARE_OF_SLIPS = 2, 1 / 3
+MOST_LISTED = 10
+
+
+def is_widespread(faults: int, among: int) -> bool:
+    """Too many to be slips: the file is written in a way that we do not know."""
+    return faults > max(MOST_SLIPS, SHARE_OF_SLIPS * among)
 
 
 def column_key(header: str) -> str:
@@ -21,10 +29,14 @@ def column_key(header: str) -> str:
 
 @dataclass(frozen=True)
 class Sheet:
-    """Cells as trimmed text or NULL, under `column_key` names, with the row number that a user would see."""
+    """Cells as trimmed text or NULL, under `column_key` names, with the row number that a user would see.
+
+    A cell that cannot be read becomes NULL and joins the `flaws`. If many in a column cannot, the file is refused.
+    """
 
     origin: str
     cells: pl.DataFrame
+    flaws: list[pl.DataFrame] = field(default_factory=list)
 
     def has(self, *columns: str) -> bool:
         return all(column_key(column) in self.cells.columns for column in columns)
@@ -37,7 +49,7 @@ class Sheet:
         return next((column for column in columns if self.has(column)), columns[0])
 
     def keep(self, rows: pl.Series) -> "Sheet":
-        return Sheet(self.origin, self.cells.filter(rows))
+        return Sheet(self.origin, self.cells.filter(rows), self.flaws)
 
     def text(self, column: str, required: bool = False) -> pl.Series:
         if required:
@@ -48,18 +60,21 @@ class Sheet:
             raise FeedError(f"{self.origin}: the header names the column '{column}' twice")
         cells = self.cells[column_key(column)].alias(column)
         if required:
-            self.refuse(cells.is_null(), column, "is empty")
+            self.doubt(cells.is_null(), column, "is empty")
         return cells
 
     def parse(self, column: str, parser: Callable[[str], Any], dtype: pl.DataType, required: bool = False) -> pl.Series:
         """Apply `parser` to each distinct cell. Its ValueError says what the cell should have been."""
         cells = self.text(column, required)
-        parsed = {}
+        parsed, causes = {}, {}
         for cell in cells.drop_nulls().unique(maintain_order=True):
             try:
                 parsed[cell] = None if cell.lower() in BLANKS and not required else parser(cell)
             except ValueError as error:
-                self.refuse(cells == cell, column, str(error))
+                causes[cell] = str(error)
+        if causes:
+            cause = cells.replace_strict(causes, default=None)
+            self.doubt(cause.is_not_null(), column, cause)
         values = pl.Series(list(parsed.values()), dtype=dtype)
         return cells.replace_strict(pl.Series(list(parsed), dtype=pl.String), values, default=None).cast(dtype)
 
@@ -67,18 +82,47 @@ class Sheet:
         """Small numbers, in which a comma can only be a decimal comma."""
         cells = self.text(column, required)
         values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
-        is_number = values.is_finite().fill_null(False)
-        is_blank = cells.str.to_lowercase().is_in(BLANKS).fill_null(True) & (not required)
-        self.refuse(~is_number & ~is_blank, column, "is not a number")
-        return values.fill_nan(None)
+        is_other = ~values.is_finite().fill_null(False)
+        is_blank = cells.is_null() | (cells.str.to_lowercase().is_in(BLANKS) & (not required))
+        self.doubt(is_other & ~is_blank, column, "is not a number")
+        return values.set(is_other, None)
 
-    def refuse(self, rows: pl.Series, column: str, cause: str) -> None:
+    def doubt(self, rows: pl.Series, column: str, cause: str | pl.Series) -> None:
+        """Note the flaws of `rows`, unless they are too many to be slips."""
+        if is_widespread(int(rows.sum()), self.cells.height):
+            self.refuse(rows, column, cause)
+        self.note(rows, column, cause)
+
+    def note(self, rows: pl.Series, column: str, cause: str | pl.Series) -> None:
+        if rows.any():
+            self.flaws.append(self._described(rows, column, cause))
+
+    def refuse(self, rows: pl.Series, column: str, cause: str | pl.Series) -> None:
         """Raise for the first of `rows`, if there is any."""
         if rows.any():
-            row = self.cells.filter(rows).row(0, named=True)
-            cell = row.get(column_key(column))
-            value = "" if cell is None else f" {cell[:60]!r}"
-            raise FeedError(f"{self.origin}, row {row[ROW]}: {column}{value} {cause}")
+            raise FeedError(f"{self.origin}, {self._described(rows, column, cause)['flaw'][0]}")
+
+    def first_flaws(self, apart_from: Sequence[str] = ()) -> pl.Series:
+        """For each row, its first flaw in any other column, or NULL."""
+        flaws = self._all_flaws().filter(~pl.col("column").is_in(apart_from)).unique(ROW, keep="first")
+        return self.cells.select(ROW).join(flaws, on=ROW, how="left", maintain_order="left")["flaw"]
+
+    def notes(self, outcome: str, *columns: str) -> list[str]:
+        """A line for each of the first flaws in `columns`, or in any column."""
+        flaws = self._all_flaws()
+        found = (flaws.filter(pl.col("column").is_in(columns)) if columns else flaws)["flaw"]
+        more = [f"{self.origin}: and {len(found) - MOST_LISTED:,} more such cells"] * (len(found) > MOST_LISTED)
+        return [f"{self.origin}, {flaw}; {outcome}" for flaw in found[:MOST_LISTED]] + more
+
+    def _all_flaws(self) -> pl.DataFrame:
+        none = pl.DataFrame(schema={ROW: pl.UInt32, "column": pl.String, "flaw": pl.String})
+        return pl.concat([none, *self.flaws]).unique(maintain_order=True).sort(ROW, maintain_order=True)
+
+    def _described(self, rows: pl.Series, column: str, cause: str | pl.Series) -> pl.DataFrame:
+        cell = self.text(column).str.head(60)
+        quoted = (" '" + cell + "'").fill_null("")
+        flaw = pl.format("row {}: {}{} {}", ROW, pl.lit(column), pl.lit(quoted), pl.lit(cause))
+        return self.cells.select(ROW, column=pl.lit(column), flaw=flaw).filter(rows)
 
 
 def sheet_from_frame(origin: str, frame: pl.DataFrame) -> Sheet:

@@ -5,13 +5,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 import fastexcel
 import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from pm_pipeline.feeds.sheet import Sheet, column_key, sheet_from_frame, sheet_under_header
+from pm_pipeline.feeds.sheet import ROW, WHOLE_ROW, Sheet, column_key, sheet_from_frame, sheet_under_header
 from pm_pipeline.feeds.source import MAX_FILE_BYTES, READ_ERRORS, WORKBOOK_SUFFIXES, SourceFile, decode
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -19,6 +19,7 @@ TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
 MAX_ROWS_ABOVE_HEADER = 30
 MAX_COLUMNS = 1000
+BATCH = 2000  # rows held as Python objects at once
 MAX_SHEET_CELLS = 50_000_000
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]{0,99}?\br="([A-Z]{1,3})(\d{1,7})"[^<>/]{0,99}>\s*<(?!/)')
 
@@ -44,7 +45,7 @@ def header_candidates(file: SourceFile, head: str, known_columns: Iterable[str])
 def read_sheets(file: SourceFile, known_columns: Iterable[str], is_ragged: bool = False) -> dict[str, Sheet]:
     """Each sheet of a file, by name. The header is the first row with the most of `known_columns`.
 
-    A row with more cells than the header has usually slipped, and is refused unless the format `is_ragged`.
+    A row with more cells than the header has usually slipped, and is a flaw unless the format `is_ragged`.
     """
     known = set(map(column_key, known_columns))
     suffix = file.location.suffix.lower()
@@ -80,34 +81,43 @@ def _read_text(file: SourceFile, known: set[str], is_ragged: bool) -> Sheet:
     body = text.split("\n", number)[-1]
     if " " in body:  # a space between a separator and a quote would make the quote part of the cell
         body = re.sub(f'{re.escape(separator)} +"(?=[^"{re.escape(separator)}\n])', f'{separator}"', body)
-    try:
-        cells = _split_fast(body, separator, len(header) + 1)
-    except pl.exceptions.PolarsError:  # a quote inside a cell, as in 45+2" or a nickname, is not strict CSV
-        cells = _split_leniently(file, body, separator, len(header) + 1)
-    sheet = sheet_under_header(str(file), [*header, "#overflow"], cells[1:], first_row=number + 2)
-    sheet.refuse(
+    unclosed: list[int] = []
+    rows = _split(body.split("\n")[1:], separator, unclosed)
+    sheet = sheet_under_header(str(file), [*header, "#overflow"], _as_cells(rows, len(header)), first_row=number + 2)
+    sheet.doubt((sheet.cells[ROW] - number - 2).is_in(unclosed), WHOLE_ROW, "has a quote that is not closed")
+    sheet.doubt(
         sheet.cells["#overflow"].is_not_null() & (not is_ragged),
-        "the row",
+        WHOLE_ROW,
         f"has more cells than the header: put quotes around any cell that holds {separator!r}",
     )
     return sheet
 
 
-def _split_fast(body: str, separator: str, width: int) -> pl.DataFrame:
-    columns = {str(index): pl.String for index in range(width)}
-    padded = body.replace("\n", separator + "\n", 1) if "\n" in body else body + separator
-    return pl.read_csv(
-        padded.encode(), has_header=False, separator=separator, schema=columns, truncate_ragged_lines=True
-    )
+def _split(lines: list[str], separator: str, unclosed: list[int]) -> Iterator[list[str]]:
+    """Rows of cells. A stray quote would swallow the rows below it, so its own is split as if it had none."""
+    start = count = 0
+    while True:
+        reader = csv.reader((lines[at] + "\n" for at in range(start, len(lines))), delimiter=separator, strict=True)
+        done = 0
+        try:
+            for row in reader:
+                done, count = reader.line_num, count + 1
+                yield row
+            return
+        except csv.Error:
+            unclosed.append(count)
+            yield lines[start + done].replace('"', "").split(separator)
+            start, count = start + done + 1, count + 1
 
 
-def _split_leniently(file: SourceFile, body: str, separator: str, width: int) -> pl.DataFrame:
-    reader = csv.reader(io.StringIO(body), delimiter=separator, strict=True)
-    try:
-        rows = [(row + [""] * width)[:width] for row in reader]
-    except csv.Error as error:
-        raise file.error(f"has a quote that is not closed, near line {reader.line_num} ({error})") from None
-    return pl.DataFrame(rows, schema={str(index): pl.String for index in range(width)}, orient="row")
+def _as_cells(rows: Iterator[list[str]], width: int) -> pl.DataFrame:
+    """With one more column, for anything beyond the header's."""
+    schema = {str(index): pl.String for index in range(width + 1)}
+    frames = [pl.DataFrame(schema=schema)]
+    while batch := [row if len(row) <= width else [*row[:width], "".join(row[width:])] for row in islice(rows, BATCH)]:
+        columns = (column[1:] for column in zip_longest(schema, *batch))
+        frames.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema))
+    return pl.concat(frames, rechunk=True)
 
 
 def _read_workbook(file: SourceFile, known: set[str]) -> Iterator[tuple[str, Sheet]]:

@@ -16,7 +16,7 @@ from typing import IO, cast
 import rs_chardet
 import webencodings
 
-from pm_pipeline.errors import FeedError
+from pm_pipeline.errors import BadValueError, FeedError
 
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 32 << 30
@@ -51,6 +51,9 @@ class SourceFile:
 
     def error(self, cause: str) -> FeedError:
         return FeedError(f"{self}: {cause}")
+
+    def bad_value(self, cause: str) -> BadValueError:
+        return BadValueError(str(self), cause)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

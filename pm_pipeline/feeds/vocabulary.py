@@ -1,28 +1,59 @@
 """Other people's words for our categories."""
 
+import re
 from collections.abc import Callable
 
 from pm_pipeline.feeds.cells import choice
-from pm_pipeline.feeds.sheet import column_key
+from pm_pipeline.feeds.sheet import BLANKS, column_key
+from pm_pipeline.names import fold
 
 side = choice({"home": "h", "away": "a"})
 kind = choice({"league": "", "cup": "", "international": ""})
 shot_type = choice({"open_play": "foot", "header": "head", "free_kick": "direct_free_kick", "penalty": "pen"})
-_position = choice(
+half = choice(
     {
-        "GK": "g goalkeeper keeper",
-        "DF": "d def defender cb lb rb lwb rwb wb fb dc dl dr",
-        "MF": "m md mid midfielder cm dm am lm rm cdm cam mc ml mr dmc dml dmr amc aml amr",
-        "FW": "f fwd forward striker attacker st cf lw rw fwl fwr",
+        "1": "1.0 1,0 1h h1 1st first first_half 1st_half",
+        "2": "2.0 2,0 2h h2 2nd second second_half 2nd_half ht half_time",
+        "3": "3.0 3,0 e1 et1 1et",
+        "4": "4.0 4,0 e2 et2 2et",
+        "5": "5.0 5,0 p pso shoot_out penalties",
     }
 )
+_position = choice(
+    {
+        "GK": "g goalkeeper keeper goal gkp tw torwart portero gardien portiere goleiro",
+        "DF": "d def defender defence defense back sweeper libero sw cb lb rb lcb rcb cd cdl cdr lwb rwb wb fb "
+        "dc dl dr abwehr defensa difensore zagueiro",
+        "MF": "m md mid midfielder midfield cm dm am lm rm cdm cam lcm rcm ldm rdm lam ram cml cmr mc ml mr "
+        "dmc dml dmr amc aml amr mittelfeld milieu centrocampista meia",
+        "FW": "f fwd forward striker attacker attack att wing winger w st cf ss lf rf ls rs lcf rcf cfl cfr lw rw "
+        "lwf rwf fwl fwr sturm delantero attaquant attaccante atacante",
+    }
+)
+NO_POSITION = ("", "s", "sub", "substitute", "bench", "res", "reserve", "unknown")
 _event_type = choice(
     {
-        "goal": "goals penalty_goal penalty_scored",
+        "goal": "goals penalty_goal penalty_scored goal_penalty goal_header goal_free_kick goal_volley",
         "own_goal": "og",
-        "substitution": "sub subs substitute",
-        "red_card": "red second_yellow second_yellow_card yellow_red yellow_red_card sent_off dismissal",
+        "red_card": "red rc y2c 2y 2nd_yellow second_yellow second_yellow_card yellow_red yellow_red_card sent_off "
+        "sending_off send_off dismissal dismissed straight_red direct_red card_red expulsion expelled",
     }
+)
+# What a type that is not in that list means, from its words. The first to match decides.
+EVENT_WORDS = {
+    "abandoned": r"\b(abandon|forfeit|walkover)|\bmatch (suspended|awarded)",
+    "unclear": r"\b(red|subs?|substitut\w*)\b.*\b(cancel|rescind|overturn|revers)",
+    "off": r"^(player|subs?|subbed|substitut(ed?|ion)) ?(off|out)$",
+    "on": r"^(player|subs?|subbed|substitut(ed?|ion)) ?(on|in)$",
+    "substitution": r"\b(subs?|subst\w*|subbed|replace\w*|\w*wechsel\w*|cambio|sustitu\w*|sostitu\w*|remplace\w*)\b"
+    r"|^(player )?change$",
+    "red_card": r"^(red card|second yellow|2nd yellow|sent off)\b(?!.*\b(var|review|check))",
+}
+MAY_LEAVE = (
+    r"\b(red|rot\w*|roj[ao]|rouge|ross[ao]|vermelho|expul\w*|espul\w*|eject\w*|retire\w*|withdr\w*)\b|^(off|out|on|in)$"
+)
+MAY_LEAVE += (
+    r"|\b(injur\w*|stretcher\w*|carried|taken|went|goes|sent|comes?|came) (off|on)\b|\b(leaves|left the)\b|\bsin bin"
 )
 _situation = choice(
     {
@@ -48,12 +79,21 @@ _last_action = choice(
 
 
 def position(cell: str) -> str | None:
-    """The first of a list such as `DF,MF`. A word such as `Sub` names no position."""
-    return _or_default(_position, cell.replace("/", ",").split(",")[0], None)
+    """The first of a list such as `DF,MF`, or the last word of `Left Wing Back`."""
+    first = cell.replace("/", ",").split(",")[0]
+    last_word = re.split(r"[\s_-]", first.strip())[-1]
+    return _or_default(_position, first, None) or _or_default(_position, last_word, None)
+
+
+def is_unknown_position(cell: str) -> bool:
+    return position(cell) is None and cell.lower() not in BLANKS and column_key(cell) not in NO_POSITION
 
 
 def event_type(cell: str) -> str:
-    return _or_default(_event_type, cell, None) or column_key(cell)
+    """One of ours; `unclear` if it may change who is on the pitch; or else the word itself."""
+    words = fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", cell))
+    meant = (name for name, pattern in [*EVENT_WORDS.items(), ("unclear", MAY_LEAVE)] if re.search(pattern, words))
+    return _or_default(_event_type, cell, None) or next(meant, column_key(cell))
 
 
 def situation(cell: str) -> str | None:

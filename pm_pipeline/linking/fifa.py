@@ -9,8 +9,8 @@ from pm_pipeline.feeds.schema import KEEPER_SKILLS
 from pm_pipeline.linking.link import same_as
 from pm_pipeline.linking.overrides import overrides_of
 from pm_pipeline.linking.schema import FIFA_LINKS, KEEPER_RATINGS
-from pm_pipeline.linking.similarity import person_likeness, words
 from pm_pipeline.names import fold
+from pm_pipeline.similarity import person_likeness, words
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames
 

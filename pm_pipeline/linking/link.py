@@ -1,24 +1,26 @@
 """One corpus from all league-seasons and feeds, in which each match, player, club and league occurs once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import polars as pl
 
-from pm_pipeline.feeds.repeats import one_row_each
-from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, SIDES, feed_in
+from pm_pipeline.checks.across import check_across
+from pm_pipeline.checks.people import NAMESAKES, under_own_ids
+from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, REJECTED, SIDES, feed_in
 from pm_pipeline.linking import players
 from pm_pipeline.linking.clusters import Link, feed_of, resolve
-from pm_pipeline.linking.overrides import overrides_of
-from pm_pipeline.linking.schema import LINKS
-from pm_pipeline.linking.similarity import league_key
+from pm_pipeline.linking.overrides import applicable, overrides_of
+from pm_pipeline.linking.schema import LINK_NOTES, LINKS
 from pm_pipeline.linking.twins import twin_sides
 from pm_pipeline.names import fold
+from pm_pipeline.similarity import league_key
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.stints.schema import REJECTED_MATCHES
+from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
 from pm_pipeline.table import Frames
 
-LINKED_TABLES = (MATCHES, REJECTED_MATCHES, PEOPLE, LINKS)
+LINKED_TABLES = (MATCHES, REJECTED_MATCHES, MATCH_FINDINGS, PEOPLE, LINKS, NAMESAKES, LINK_NOTES)
 PLAYER_COLUMNS = pl.selectors.by_name("player_id", "assist_player_id", require_all=False)
 
 
@@ -28,18 +30,22 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     def rank(an_id: str) -> int:
         return [*feed_preference, feed_of(an_id)].index(feed_of(an_id))
 
-    matches, conflicts, repeats = _within_feeds(frames["matches"])
-    corpus = Corpus.of(frames | {"matches": matches, "people": one_row_each(frames["people"])})
+    checked = check_across(frames)
+    corpus = Corpus.of(
+        _under_own_ids(frames, checked.namesakes) | {"matches": checked.matches, "people": checked.people}
+    )
+    overrides, notes = applicable(overrides, corpus)
     twins = twin_sides(corpus)
     sides = corpus.sides()
     twin_clubs = twins.join(sides, on=["match_id", "side"]).join(
         sides, left_on=["match_id_twin", "side_twin"], right_on=["match_id", "side"], suffix="_twin"
     )
     league_ranks = dict(sides.select("league", FEED).unique().group_by("league").agg("feed").iter_rows())
+    sizes = dict(sides["league"].value_counts().rows())
     leagues = resolve(
         _league_links(sides, twin_clubs),
         overrides_of(overrides, "league"),
-        lambda name: min(map(rank, league_ranks.get(name, [""]))),
+        lambda name: (min(map(rank, league_ranks[name])), -sizes[name]),
     )
     sides = sides.with_columns(_renamed(pl.col("league"), leagues))
     same_matches = [(a, b, "date and line-ups") for a, b in twins.select("match_id", "match_id_twin").rows()]
@@ -48,15 +54,27 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
         "league": leagues,
         "club": resolve(_club_links(sides, twin_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True),
         "player": resolve(same_players, overrides_of(overrides, "player"), rank, one_per_feed=True),
-        "match": resolve(same_matches + repeats, [], rank),
+        "match": resolve(same_matches + [(a, b, "date, clubs and score") for a, b in checked.repeats], [], rank),
     }
     matches = corpus.matches.filter(~pl.col("match_id").is_in(list(mappings["match"]))).with_columns(
         _renamed(pl.col("league"), leagues), _renamed(pl.col("home_team_id", "away_team_id"), mappings["club"])
     )
     links = [(kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())]
+    found = (
+        frames["matches"]
+        .select("match_id", "league", "season")
+        .join(checked.findings, on="match_id")
+        .unique()
+        .sort(pl.all())
+    )
     return {
-        "matches": _with_one_name_per_club(matches),
-        "rejected_matches": REJECTED_MATCHES.concat([frames["rejected_matches"], conflicts]),
+        "matches": MATCHES.conform(_with_one_name_per_club(matches)),
+        "rejected_matches": REJECTED_MATCHES.concat([frames["rejected_matches"], found.filter(outcome=REJECTED)]),
+        "match_findings": MATCH_FINDINGS.concat([frames["match_findings"], found])
+        .join(matches, on="match_id", how="semi")
+        .sort("league", "season", pl.exclude("league", "season")),
+        "namesakes": checked.namesakes,
+        "link_notes": LINK_NOTES.from_rows({"note": note} for note in notes),
         "people": _merged_people(corpus.people, mappings["player"]),
         "links": pl.DataFrame(links, schema=LINKS.schema, orient="row"),
     }
@@ -64,7 +82,7 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
 
 def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
     """`keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
-    same = same_as(linked["links"], "player")
+    same, frames = same_as(linked["links"], "player"), _under_own_ids(frames, linked["namesakes"])
     renamed = {name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()}
     return Corpus.of((renamed if same else frames) | linked)
 
@@ -77,28 +95,25 @@ def _renamed(column: pl.Expr, mapping: dict[str, tuple[str, str]]) -> pl.Expr:
     return column.replace({an_id: best for an_id, (best, _) in mapping.items()}) if mapping else column
 
 
-def _within_feeds(matches: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, list[Link]]:
-    """Sound matches, conflicting ones, and links between the ids of a fixture that was delivered twice."""
-    fixture = ["date", "home_team_id", "away_team_id"]
-    reason = (
-        pl.when(pl.len().over("match_id") > 1)
-        .then(pl.lit("its id is also used in another league or season"))
-        .when(pl.struct("home_goals", "away_goals").n_unique().over(fixture) > 1)
-        .then(pl.lit("the same fixture comes under another id with another score"))
-    )
-    matches = matches.with_columns(reason=reason)
-    sound = matches.filter(pl.col("reason").is_null()).drop("reason")
-    first = sound.select("match_id", first=pl.col("match_id").min().over(fixture))
-    repeats = [(a, b, "date, clubs and score") for a, b in first.filter(pl.col("match_id") != pl.col("first")).rows()]
-    return sound, matches.drop_nulls("reason"), repeats
+def _under_own_ids(frames: Frames, namesakes: pl.DataFrame) -> Frames:
+    return {name: under_own_ids(frame, namesakes) for name, frame in frames.items()}
 
 
 def _league_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
+    """Names that differ in their letters, as Italy's `Serie A` and Brazil's `Série A` do, need a club in common."""
     for a, b in twin_clubs.select("league", "league_twin").unique().sort(pl.all()).iter_rows():
         yield a, b, "the same matches"
-    first_spellings: dict[str, str] = {}
-    for name in sides["league"].unique().sort():
-        yield name, first_spellings.setdefault(league_key(name) or name, name), "name"
+    alike = defaultdict(list)
+    for name, teams in sides.group_by("league").agg(pl.col("team").unique()).sort("league").rows():
+        alike[league_key(name) or name].append((name, set(map(fold, teams))))
+    for leagues in alike.values():
+        for (a, ours), (b, theirs) in combinations(leagues, 2):
+            if ours & theirs or _unusual_letters(a) == _unusual_letters(b):
+                yield a, b, "name"
+
+
+def _unusual_letters(name: str) -> list[str]:
+    return [letter for letter in name.casefold() if letter.isalpha() and not letter.isascii()]
 
 
 def _club_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
@@ -118,8 +133,12 @@ def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
         matches.select("date", "match_id", team_id=f"{side}_team_id", name=f"{side}_team") for side in SIDES
     )
     is_foreign = FEED.ne(feed_in("team_id"))
+    is_as_in_id = pl.col("team_id").str.ends_with(":" + pl.col("name"))
     names = dict(
-        named.sort(is_foreign, "date", "name").unique("team_id", keep="first").select("team_id", "name").rows()
+        named.sort(is_foreign, ~is_as_in_id, "date", "name")
+        .unique("team_id", keep="first")
+        .select("team_id", "name")
+        .rows()
     )
     return matches.with_columns(
         pl.col(f"{side}_team_id").replace_strict(names, return_dtype=pl.String).alias(f"{side}_team") for side in SIDES

@@ -4,7 +4,7 @@ import polars as pl
 
 from pm_pipeline.feeds.schema import SIDES
 from pm_pipeline.linking.schema import ODDS, RESULTS
-from pm_pipeline.linking.similarity import club_likeness
+from pm_pipeline.similarity import club_likeness
 
 DAYS_APART = 2
 # A name stands for a club if their results keep agreeing, or agree now and then and the names are alike.

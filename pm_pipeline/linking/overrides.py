@@ -4,9 +4,11 @@ from pathlib import Path
 
 import polars as pl
 
+from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds import cells
 from pm_pipeline.feeds.sheet_files import read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import TEXT
 
 COLUMNS = ("kind", "id", "same_as")
@@ -25,8 +27,38 @@ def read_overrides(path: Path) -> pl.DataFrame:
     example = "must carry its feed, as in wyscout:3359"
     sheet.refuse((kinds != "league") & ~ids.str.contains(":"), "id", example)
     sheet.refuse(kinds.is_in(["player", "club"]) & ~others.str.contains(":"), "same_as", example)
+    if flaw := sheet.first_flaws().drop_nulls().first():
+        raise FeedError(f"{sheet.origin}, {flaw!s}")
     return pl.DataFrame([kinds, ids, others]).unique().sort(COLUMNS)
 
 
 def overrides_of(overrides: pl.DataFrame, kind: str) -> list[tuple[str, str | None]]:
     return overrides.filter(pl.col("kind") == kind).select("id", "same_as").rows()
+
+
+def applicable(overrides: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, list[str]]:
+    """The rows that can be true of these matches, and a note on each of the others."""
+    if overrides.is_empty():
+        return overrides, []
+    sides, players = corpus.sides(), corpus.appearances.select("match_id", id="player_id")
+    matches_of = {
+        "player": players,
+        "fifa": players,
+        "club": sides.select("match_id", id="team_id"),
+        "league": sides.select("match_id", id="league"),
+    }
+
+    def fault(kind: str, an_id: str, other: str | None) -> str | None:
+        ids = [an_id] if kind == "fifa" or other in (None, an_id) else [an_id, other]
+        found = [set(matches_of[kind].filter(id=each)["match_id"]) for each in ids]
+        if not all(found):
+            return f"no accepted match has {ids[found.index(set())]}"
+        return f"both play in {min(shared)}" if len(found) == 2 and (shared := found[0] & found[1]) else None
+
+    faults = {row: fault(*row) for row in overrides.rows()}
+    notes = [
+        f"links.csv: the row {kind},{an_id},{other or ''} is not applied: {why}."
+        for (kind, an_id, other), why in faults.items()
+        if why
+    ]
+    return overrides.filter(pl.Series([why is None for why in faults.values()])), notes

@@ -8,7 +8,7 @@ import polars as pl
 
 from pm_pipeline.feeds.schema import feed_in
 from pm_pipeline.linking.clusters import Link, feed_of
-from pm_pipeline.linking.similarity import person_likeness
+from pm_pipeline.similarity import person_likeness
 from pm_pipeline.stints.corpus import Corpus
 
 FEWEST_VOTES_WITHOUT_NAME = 3

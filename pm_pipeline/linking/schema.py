@@ -20,6 +20,7 @@ LINKS = Table(
         "evidence": (TEXT, "Why the two are the same"),
     },
 )
+LINK_NOTES = Table("link_notes", "One row per row of links.csv that was not applied", {"note": (TEXT, "Why")})
 ODDS = Table(
     "odds",
     "One row per match and bookmaker, with the margin removed",

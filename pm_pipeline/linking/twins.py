@@ -3,7 +3,7 @@
 import polars as pl
 
 from pm_pipeline.feeds.schema import FEED
-from pm_pipeline.linking.similarity import words
+from pm_pipeline.similarity import words
 from pm_pipeline.stints.corpus import Corpus
 
 SHARED_STARTERS = 7

@@ -7,9 +7,9 @@ import polars as pl
 from rapidfuzz import fuzz, process
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.linking.similarity import COUNTRIES
 from pm_pipeline.names import fold
 from pm_pipeline.queries.warehouse import Warehouse
+from pm_pipeline.similarity import COUNTRIES
 
 MOST_LISTED = 12
 

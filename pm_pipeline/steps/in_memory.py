@@ -8,7 +8,7 @@ from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.evaluation.calendar import rating_day, training_cutoff, xg_training_set
 from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
-from pm_pipeline.feeds.providers.tables import feed_from_sheets
+from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.sheet import sheet_from_frame
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
@@ -46,6 +46,7 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
     about = {
         "players": describe_players(corpus, known),
         "rejected_matches": linked["rejected_matches"],
+        "match_findings": linked["match_findings"],
         "tuning_grid": tuning.grid,
     }
     return current_ratings(panel, targets, tuning, date, settings.window_days) | about

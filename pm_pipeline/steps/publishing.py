@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import MATCHES, PARTITION
+from pm_pipeline.feeds.schema import MATCHES, NO_XG, PARTITION
 from pm_pipeline.home import FORMAT_VERSION
 from pm_pipeline.inplay.hazards import PRIOR_MATCHES
 from pm_pipeline.linking.link import same_as
@@ -80,6 +80,7 @@ def _provenance(run: Run) -> Frames:
 
 
 def _notes(run: Run) -> Iterator[str]:
+    yield from linked(run)["link_notes"]["note"]
     if rating_date(run) is None:
         yield "Nothing could be rated: no sound match lies in the window before the rating date."
         return
@@ -104,6 +105,7 @@ def _league_seasons(run: Run) -> pl.DataFrame:
     counted = {
         "loaded": sound.join(linked(run)["matches"], on="match_id", how="semi"),
         "rejected": linked(run)["rejected_matches"],
+        "without_xg": linked(run)["match_findings"].filter(outcome=NO_XG),
         "waiting": stored["waiting_matches"],
         "duplicates": sound.filter("is_duplicate"),
     }

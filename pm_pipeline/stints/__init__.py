@@ -1,1 +1,1 @@
-"""The match clock, the checks on a match, and stints."""
+"""The match clock, and stints."""

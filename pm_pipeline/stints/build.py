@@ -4,8 +4,11 @@ from collections import defaultdict
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import IS_PLAYED, SIDES, Feed
-from pm_pipeline.stints.checks import first_faults
+from pm_pipeline.checks.findings import findings
+from pm_pipeline.checks.lineups import starters_of
+from pm_pipeline.checks.score import credited_goals
+from pm_pipeline.checks.season import check_season
+from pm_pipeline.feeds.schema import IS_PLAYED, REJECTED, SIDES, Feed, sides_of
 from pm_pipeline.stints.clock import JUST_AFTER_KICK_OFF, period_spans, with_times
 from pm_pipeline.stints.schema import DISMISSALS, STINT_TABLES
 from pm_pipeline.stints.shots import describe_shots
@@ -15,20 +18,21 @@ from pm_pipeline.table import FLOAT, INT, TEXT, Frames
 
 def build_stints(feed: Feed) -> Frames:
     """The tables of `STINT_TABLES`. An unsound match goes to `rejected_matches`, and the rest go on."""
-    played = feed.listed_matches.filter(IS_PLAYED).sort("match_id")
-    spans = period_spans(feed.periods)
-    starters = feed.lineups.filter("is_starter").unique(["match_id", "side", "player_id"])
-    goals = _goals(feed.events, spans)
-    faults = first_faults(played, spans, starters, goals)
+    feed = check_season(feed)
+    listed, spans = feed.listed_matches.sort("match_id"), period_spans(feed.periods)
+    goals = with_times(credited_goals(feed.events), spans, JUST_AFTER_KICK_OFF)
     changes = with_times(feed.events.filter(pl.col("type").is_in(KINDS_OF_CHANGE)), spans)
     ends = (
         with_times(spans.select("match_id", "period", second="seconds"), spans)
         .group_by("match_id")
         .agg(end=pl.col("elapsed").max(), final_clock=pl.col("clock").max())
     )
-    sound = faults.filter(pl.col("reason").is_null()).join(ends, on="match_id", maintain_order="left")
-    swept = _sweep_all(sound, starters, changes)
-    rejected = pl.concat([faults.drop_nulls("reason"), swept["faults"]])
+    played = listed.filter(IS_PLAYED).join(ends, on="match_id", maintain_order="left")
+    swept = _sweep_all(played, starters_of(feed), changes)
+    found = pl.concat([feed.findings, findings(swept["faults"], listed, REJECTED, pl.col("reason"), "events")])
+    found = listed.drop("source_file").join(found, on="match_id", maintain_order="left_right")
+    rejected = found.filter(outcome=REJECTED)
+    kept = listed.join(rejected, on="match_id", how="anti", maintain_order="left")
     stints = (
         swept["stints"]
         .join(ends, on="match_id", maintain_order="left")
@@ -41,9 +45,11 @@ def build_stints(feed: Feed) -> Frames:
     appearances = _appearances(swept["spells"], stints, feed)
     shots = _in_stints(with_times(feed.shots, spans, JUST_AFTER_KICK_OFF), stints)
     frames = {
-        "matches": played.join(rejected, on="match_id", how="anti", maintain_order="left"),
-        "rejected_matches": played.join(rejected, on="match_id", maintain_order="left"),
-        "waiting_matches": feed.listed_matches.filter(~IS_PLAYED),
+        "matches": kept.filter(IS_PLAYED),
+        "rejected_matches": rejected,
+        "match_findings": found.join(rejected, on="match_id", how="anti", maintain_order="left"),
+        "waiting_matches": kept.filter(~IS_PLAYED),
+        "squads": _squads(appearances, feed),
         "stints": _with_goals(stints, goals),
         "appearances": appearances,
         "goals": goals,
@@ -52,15 +58,6 @@ def build_stints(feed: Feed) -> Frames:
         "people": feed.people.join(appearances, on="player_id", how="semi"),
     }
     return {table.name: table.conform(frames[table.name]) for table in STINT_TABLES}
-
-
-def _goals(events: pl.DataFrame, spans: pl.DataFrame) -> pl.DataFrame:
-    goals = events.filter(pl.col("type").is_in(["goal", "own_goal"])).with_columns(
-        is_own_goal=pl.col("type") == "own_goal"
-    )
-    is_for_home = (pl.col("side") == "home") != pl.col("is_own_goal")
-    credited = goals.with_columns(side=pl.when(is_for_home).then(pl.lit("home")).otherwise(pl.lit("away")))
-    return with_times(credited, spans, JUST_AFTER_KICK_OFF)
 
 
 def _sweep_all(matches: pl.DataFrame, starters: pl.DataFrame, changes: pl.DataFrame) -> Frames:
@@ -129,3 +126,18 @@ def _appearances(spells: pl.DataFrame, stints: pl.DataFrame, feed: Feed) -> pl.D
         .with_columns(minutes=pl.col("stop") - pl.col("start"), position=pl.coalesce("position", "usual"))
         .sort("match_id", "first_stint", "side", "player_id")
     )
+
+
+def _squads(appearances: pl.DataFrame, feed: Feed) -> pl.DataFrame:
+    names = feed.lineups.group_by("match_id", "player_id").agg(pl.col("name").min())
+    played = (
+        appearances.join(sides_of(feed.listed_matches), on=["match_id", "side"])
+        .join(names, on=["match_id", "player_id"], how="left")
+        .group_by("league", "season", "team_id", "player_id")
+        .agg(pl.col("name").drop_nulls().mode().min())
+        .join(feed.people.unique("player_id"), on="player_id", how="left", suffix="_usual")
+    )
+    # What is known of the id is known of this man only if it goes with his name.
+    is_his = pl.col("name").is_null() | (pl.col("name") == pl.col("name_usual"))
+    facts = pl.when(is_his).then(pl.col("full_name", "birth_date", "nationality", "position"))
+    return played.with_columns(facts, name=pl.coalesce("name", "name_usual")).sort("team_id", "player_id")

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pm_pipeline.feeds.schema import FEED, SIDES
+from pm_pipeline.feeds.schema import FEED, FILE_COLUMNS, sides_of
 from pm_pipeline.indices import ranges
 from pm_pipeline.table import Frames, digest
 
@@ -67,14 +67,7 @@ class Corpus:
         return self.matches["date"][-1] + dt.timedelta(days=1)
 
     def sides(self) -> pl.DataFrame:
-        """One row per match and side, with the club."""
-        return pl.concat(
-            self.matches.select(
-                "match_id", "date", "league", "season", "kind",
-                side=pl.lit(side), team_id=f"{side}_team_id", team=f"{side}_team",
-            )
-            for side in SIDES
-        )  # fmt: skip
+        return sides_of(self.matches)
 
     def fingerprint(self, condition: pl.Expr) -> str:
         """Of everything known about the matches that meet `condition`."""
@@ -94,7 +87,7 @@ class Corpus:
         ages = frames.pop("people").select("player_id", "birth_date")
         frames["appearances"] = self.appearances.join(ages, on="player_id", how="left")
         hashes = pl.concat(
-            frame.select("match_id", hash=pl.struct(pl.exclude("source_file")).hash(seed=0) // 2**16)
+            frame.select("match_id", hash=pl.struct(pl.exclude(FILE_COLUMNS)).hash(seed=0) // 2**16)
             for frame in frames.values()
         )
         return self.matches.join(hashes.group_by("match_id").sum(), on="match_id")

@@ -1,13 +1,14 @@
 """The tables that describe a checked match."""
 
 from pm_pipeline.feeds import schema as feed
-from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON, SIDE, SOURCE_FILE
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON, SIDE
 from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
 
 STINT: Column = (INT, "The stint's number in its match, from 1")
 ELAPSED: Column = (FLOAT, "Minutes played since kick-off, with stoppage time")
 CLOCK: Column = (FLOAT, "The match clock in minutes, with stoppage time folded into each period's last minute")
 
+SOUND_MATCHES = Table("matches", "One row per match that is sound in itself", feed.LISTED_MATCHES.columns)
 REJECTED_MATCHES = Table(
     "rejected_matches",
     "One row per rejected match",
@@ -15,9 +16,25 @@ REJECTED_MATCHES = Table(
         "match_id": MATCH_ID,
         "league": LEAGUE,
         "season": SEASON,
-        "source_file": SOURCE_FILE,
+        "source_file": feed.FINDINGS.columns["source_file"],
         "reason": (TEXT, "What is unsound about it"),
     },
+)
+MATCH_FINDINGS = Table(
+    "match_findings",
+    "One row per thing that was repaired or left out in an accepted match",
+    {
+        "match_id": MATCH_ID,
+        "league": LEAGUE,
+        "season": SEASON,
+        **feed.FINDINGS.columns,
+        "outcome": (TEXT, f"{feed.REPAIRED}, or {feed.NO_XG}: its shots are left out"),
+    },
+)
+SQUADS = Table(
+    "squads",
+    "One row per player, club and league-season, as that league-season describes him",
+    {"league": LEAGUE, "season": SEASON, "team_id": (TEXT, "The club"), **feed.PEOPLE.columns},
 )
 WAITING_MATCHES = Table(
     "waiting_matches",
@@ -89,9 +106,11 @@ PLACED_SHOTS = Table(
     },
 )
 STINT_TABLES = (
-    feed.MATCHES,
+    SOUND_MATCHES,
     REJECTED_MATCHES,
+    MATCH_FINDINGS,
     WAITING_MATCHES,
+    SQUADS,
     STINTS,
     APPEARANCES,
     GOALS,

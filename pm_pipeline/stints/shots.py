@@ -5,9 +5,10 @@ import polars as pl
 
 def describe_shots(shots: pl.DataFrame, goals: pl.DataFrame, appearances: pl.DataFrame) -> pl.DataFrame:
     """Add each shot's number, the shooting side's lead, and the keeper it faced. `shots` is in time order."""
-    shots = shots.filter(pl.col("x").is_finite(), pl.col("y").is_finite()).with_columns(
-        pl.col("x", "y", "last_action_x", "last_action_y").clip(0, 1),
-        pl.col(pl.Float64).exclude("x", "y", "last_action_x", "last_action_y").fill_nan(None),
+    shots = shots.with_columns(
+        pl.col("x", "y", "last_action_x", "last_action_y").fill_nan(None).clip(0, 1),
+        pl.col("attack_speed").fill_nan(None).clip(-1, 1),
+        pl.when(pl.col("provider_xg").is_between(0, 1)).then("provider_xg"),
         shot=pl.int_range(1, pl.len() + 1).over("match_id"),
     )
     sign = pl.when(pl.col("side") == "home").then(1).otherwise(-1)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
-from pm_pipeline.stints.checks import TEAM_SIZE
+from pm_pipeline.feeds.schema import TEAM_SIZE, UNKNOWN_PLAYER
 
 FEWEST_PLAYERS = 7
 KINDS_OF_CHANGE = ("off", "retired", "on", "red_card")

@@ -64,7 +64,7 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
     for season, tables in by_season(small_tables).items():
         write_tables(tables, tmp_path / "data" / season)
     good = broken.read_text()
-    broken.write_text(good.replace("home", "hone", 1))
+    broken.write_text(good.replace("home", "hone"))
     first = command("run", tmp_path / "data", home=home)
     assert (first.status, "60 matches accepted" in first.out) == (1, True)
     assert "events.csv, row" in first.err

@@ -5,6 +5,7 @@ import datetime as dt
 import gzip
 import io
 import random
+import re
 import zipfile
 
 import polars as pl
@@ -110,7 +111,7 @@ def read(files, folder):
         write_files({name: each for name, each in files.items() if each}, folder / "in"), folder / "home"
     )
     return catalogue, {
-        name: frame.drop("source_file", strict=False) for name, frame in frames.items() if name != "waiting_matches"
+        name: frame.drop(pl.selectors.ends_with("_file")) for name, frame in frames.items() if name != "waiting_matches"
     }
 
 
@@ -137,11 +138,9 @@ def test_a_variant_gives_what_the_clean_files_give(variant, clean, tmp_path):
             "matches.csv, row 2: date '02/03/2024' could be day first",
         ),
         ({"0.9": "90"}, "shots.csv, row 2: x '90' is on another scale"),
-        ({"61": "sixty"}, "minute 'sixty' is not a minute"),
+        ({"2023-24": "last year"}, "is not a season"),
         ({"away": "visitors"}, "side 'visitors' is not one of home, away"),
         ({"starter": "begins"}, "lineups.csv: the header has no column 'starter'"),
-        ({"109": "1.09E+15"}, "a spreadsheet has rounded"),
-        ({"2023-24": "last year"}, "is not a season"),
     ],
 )
 def test_bad_input_gets_one_message_with_the_file_the_place_and_the_cause(spellings, message, tmp_path):
@@ -149,6 +148,19 @@ def test_bad_input_gets_one_message_with_the_file_the_place_and_the_cause(spelli
     (error,) = catalogue.errors
     assert message in error
     assert frames["matches"].is_empty()
+
+
+@pytest.mark.parametrize(
+    ("spellings", "reason"),
+    [
+        ({"61": "sixty"}, "minute 'sixty' is not a minute"),
+        ({"109": "1.09E+15"}, "a spreadsheet has rounded"),
+    ],
+)
+def test_a_bad_cell_rejects_its_match_with_the_place_and_the_cause(spellings, reason, tmp_path):
+    catalogue, frames = read(respelled(spellings), tmp_path)
+    assert (catalogue.errors, frames["matches"].height) == ([], 0)
+    assert re.match(rf"row \d+: .*{reason}", frames["rejected_matches"]["reason"].item())
 
 
 def test_other_events_are_skipped_and_counted(tmp_path):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import polars as pl
 
 from pm_pipeline.api import Ratings
-from pm_pipeline.feeds.providers.tables import feed_from_sheets
+from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.scan import scan
 from pm_pipeline.feeds.sheet import sheet_from_frame

@@ -17,14 +17,17 @@ MARKS = {"shortname", "longname", "dob"}
 
 
 def recognise(file: SourceFile, head: str) -> Label | None:
-    is_fifa = any(header >= MARKS for header in header_candidates(file, head, MARKS))
+    """The tables of coaches have the same names and dates, and no skills."""
+    headers = header_candidates(file, head, MARKS)
+    is_fifa = any(header >= MARKS and header & {"goalkeepingdiving", "gkdiving"} for header in headers)
     return Label("players", str(file)) if is_fifa else None
 
 
 def read(delivery: Delivery) -> Feed:
     file = delivery["players"][0]
-    rows = FIFA_ROWS.concat(_players(sheet, file) for sheet in read_sheets(file, MARKS).values())
-    return Feed(fifa_rows=rows)
+    sheets = read_sheets(file, MARKS).values()
+    rows = FIFA_ROWS.concat(_players(sheet, file) for sheet in sheets)
+    return Feed(fifa_rows=rows, notes=tuple(note for sheet in sheets for note in sheet.notes("it is left out")))
 
 
 def _players(sheet: Sheet, file: SourceFile) -> pl.DataFrame:
@@ -40,11 +43,18 @@ def _players(sheet: Sheet, file: SourceFile) -> pl.DataFrame:
             "birth_date": read_dates(sheet, "dob"),
             "nationality": sheet.text(sheet.first_of("nationality_name", "nationality")),
             "club": sheet.text(sheet.first_of("club_name", "club")),
-            **{skill: sheet.numbers(column) for skill, column in skills.items()},
+            **{skill: _skill(sheet, column) for skill, column in skills.items()},
         }
     )
+    players = players.filter(sheet.first_flaws(apart_from=("short_name", "long_name", "dob")).is_null())
     # An edition's later updates know how its season went.
     return players.sort("update", maintain_order=True).unique(["fifa_id", "edition"], keep="first")
+
+
+def _skill(sheet: Sheet, column: str) -> pl.Series:
+    skill = sheet.numbers(column)
+    sheet.doubt(~skill.is_between(0, 100), column, "is not between 0 and 100")
+    return skill
 
 
 def _editions(sheet: Sheet, file: SourceFile) -> pl.Series:

@@ -8,6 +8,8 @@ from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE
 
 PASS, TAKE_ON, GOAL, CARD, OFF, ON, RETIRED, RETURNED, END, LINEUP = 1, 3, 16, 17, 18, 19, 20, 21, 30, 34
+RESCINDED_CARD = 47
+CHANGE_EVENTS = (CARD, OFF, ON, RETIRED, RETURNED, RESCINDED_CARD)
 SHOT_EVENTS = (13, 14, 15, GOAL)
 OTHER_ACTIONS = {
     TAKE_ON: "dribble",
@@ -19,7 +21,7 @@ ACTION_EVENTS = {PASS, *OTHER_ACTIONS}
 
 # Qualifiers. Those of a shot are an allow-list: most of the others tell where the ball ended up.
 PENALTY, HEADER, FREE_KICK, OWN_GOAL, BIG_CHANCE, EXPECTED_GOAL = 9, 15, 26, 28, 214, 321
-PLAYER_IDS, SECOND_YELLOW, RED, POSITION_CODES, PARTNER, SLOTS = 30, 32, 33, 44, 55, 131
+PLAYER_IDS, SECOND_YELLOW, RED, POSITION_CODES, PARTNER, SLOTS, RESCINDED = 30, 32, 33, 44, 55, 131, 171
 SITUATIONS = {23: "counter", 25: "corner", **dict.fromkeys((PENALTY, 24, FREE_KICK, 160), "set_piece")}
 PASS_KINDS = {4: "through_ball", 2: "cross", 1: "high_ball", 3: "high_ball", 155: "high_ball"}
 POSITIONS = {"1": "GK", "2": "DF", "3": "MF", "4": "FW"}
@@ -38,7 +40,7 @@ class Event(NamedTuple):
 
     @property
     def time(self) -> tuple[int, float]:
-        return self.period, max(self.clock_seconds - 60 * PERIOD_START_MINUTE[self.period], 0)
+        return self.period, self.clock_seconds - 60 * PERIOD_START_MINUTE[self.period]
 
 
 def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str]) -> None:
@@ -49,8 +51,10 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
     played = sorted((event for event in ours if event.period in PERIOD_START_MINUTE), key=lambda event: event.time)
     for period, seconds in dict(event.time for event in played if event.type_id == END).items():
         feed.period(period, seconds)
-    _add_changes(feed, [event for event in played if CARD <= event.type_id <= RETURNED], sides)
     actions = [event for event in played if event.type_id in ACTION_EVENTS]
+    feed.touches((*event.time, sides[event.team_id], event.player_id) for event in actions if event.player_id)
+    changes = [event for event in played if event.type_id in CHANGE_EVENTS and not _is_overturned(event, actions)]
+    _add_changes(feed, changes, sides)
     for index, event in enumerate(actions):
         is_own_goal = event.type_id == GOAL and OWN_GOAL in event.qualifiers
         if event.type_id == GOAL:
@@ -58,6 +62,12 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
         if event.type_id in SHOT_EVENTS and not is_own_goal:
             earlier = [_action(each, sides) for each in actions[max(index - LOOK_BACK, 0) : index]]
             _add_shot(feed, event, _action(event, sides), earlier)
+
+
+def _is_overturned(event: Event, actions: Sequence[Event]) -> bool:
+    """He played on after a card that was rescinded. If it was rescinded after the match, he had left."""
+    is_rescinded = event.type_id == RESCINDED_CARD or (event.type_id == CARD and RESCINDED in event.qualifiers)
+    return is_rescinded and any(each.player_id == event.player_id and each.time > event.time for each in actions)
 
 
 def _add_lineup(feed: FeedBuilder, event: Event, side: str) -> None:
@@ -80,9 +90,10 @@ def _add_changes(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str,
         elif event.type_id == ON:  # can be stamped a moment after its partner
             partner = (event.team_id, event.qualifiers.get(PARTNER) or "")
             feed.event("on", *off_times.get(partner, event.time), side, player_id)
-        elif event.type_id == CARD and player_id and not {RED, SECOND_YELLOW}.isdisjoint(event.qualifiers):
-            feed.event("red_card", *event.time, side, player_id)
-            dismissed.add(player_id)
+        elif event.type_id in (CARD, RESCINDED_CARD):
+            if player_id and not {RED, SECOND_YELLOW}.isdisjoint(event.qualifiers):
+                feed.event("red_card", *event.time, side, player_id)
+                dismissed.add(player_id)
         elif event.type_id == RETIRED and player_id not in dismissed:
             his_others = [each for each in events[:index] if each.player_id == player_id and each.type_id == OFF]
             his_others += [each for each in events[index + 1 :] if each.player_id == player_id]
@@ -99,8 +110,15 @@ def _add_shot(feed: FeedBuilder, event: Event, shot: Action, earlier: list[Actio
         shot_type=next((name for mark, name in types.items() if mark in marks), "open_play"),
         is_goal=event.type_id == GOAL,
         is_big_chance=BIG_CHANCE in marks,
-        provider_xg=float(marks[EXPECTED_GOAL] or "nan") if EXPECTED_GOAL in marks else None,
+        provider_xg=_number(marks.get(EXPECTED_GOAL)),
     )
+
+
+def _number(text: str | None) -> float | None:
+    try:
+        return float(text or "")
+    except ValueError:
+        return None
 
 
 def _action(event: Event, sides: Mapping[str, str]) -> Action:

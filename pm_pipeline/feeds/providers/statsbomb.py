@@ -2,15 +2,16 @@
 
 import datetime as dt
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
+from pm_pipeline.errors import StrayFileError
 from pm_pipeline.feeds import cells, vocabulary
 from pm_pipeline.feeds.builder import FeedBuilder, Team
 from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.competitions import kind_of
-from pm_pipeline.feeds.documents import read_json
+from pm_pipeline.feeds.documents import Goals, decode_records, read_json, read_records
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_under_season
-from pm_pipeline.feeds.schema import PERIOD_MINUTES, Feed
+from pm_pipeline.feeds.schema import PARTS, PERIOD_MINUTES, Feed
 from pm_pipeline.feeds.source import SourceFile
 
 PITCH_LENGTH, PITCH_WIDTH = 120, 80
@@ -90,6 +91,9 @@ class Competition(Struct):
 class Season(Struct):
     season_name: str
 
+    def __post_init__(self) -> None:
+        self.season_name = cells.season(self.season_name)  # msgspec reports a ValueError with its place
+
 
 class Home(Struct):
     home_team_id: int
@@ -108,8 +112,10 @@ class Match(Struct):
     season: Season
     home_team: Home
     away_team: Away
-    home_score: int | None = None
-    away_score: int | None = None
+    home_score: Goals | None = None
+    away_score: Goals | None = None
+    neutral_ground: bool | None = None
+    competition_stage: Named | None = None
 
 
 class Player(Struct):
@@ -121,12 +127,12 @@ class Player(Struct):
 
 
 class Squad(Struct):
-    lineup: list[Player]
+    lineup: list[Raw]
 
 
 def recognise(file: SourceFile, head: str) -> Label | None:
     if '"match_date"' in head and '"home_team_id"' in head:
-        return Label("season", " ".join(str(match.match_id) for match in read_json(file, list[Match])))
+        return Label("season", " ".join(str(match.match_id) for match in read_records(file, Match).sound))
     if '"possession_team"' in head:
         return Label("events", file.number)
     if '"lineup"' in head and '"player_nickname"' in head:
@@ -136,22 +142,26 @@ def recognise(file: SourceFile, head: str) -> Label | None:
 
 def read(delivery: Delivery) -> Feed:
     if "season" not in delivery:
-        raise delivery["events"][0].error("no StatsBomb matches file lists the match that its name gives")
-    listing = delivery["season"][0]
-    matches = read_json(listing, list[Match])
-    feed = FeedBuilder()
+        raise StrayFileError(f"{delivery['events'][0]}: no StatsBomb matches file lists the match that its name gives")
+    listing, feed = delivery["season"][0], FeedBuilder()
+    matches = read_records(listing, Match)
     if "events" not in delivery:
-        for match in matches:
-            _add_match(feed, match, listing, is_here=False)
+        feed.notes += matches.notes
+        for match in matches.sound:
+            _add_match(feed, match, listing, None)
         return feed.build()
     file = delivery["events"][0]
-    match = {str(match.match_id): match for match in matches}[file.number]
-    _add_match(feed, match, file, is_here=True)
-    sides = {match.home_team.home_team_id: "home", match.away_team.away_team_id: "away"}
-    events = sorted(read_json(file, list[Event]), key=lambda event: event.index)
-    names = _add_play(feed, [e for e in events if e.period in PERIOD_MINUTES and e.team.id in sides], sides)
-    for squad in read_json(delivery["lineups"][0], list[Squad]) if "lineups" in delivery else []:
-        for player in squad.lineup:
+    match = {str(match.match_id): match for match in matches.sound}[file.number]
+    _add_match(feed, match, listing, file)
+    sides, names = {match.home_team.home_team_id: "home", match.away_team.away_team_id: "away"}, {}
+    with feed.rejecting():
+        events = sorted(read_json(file, list[Event]), key=lambda event: event.index)
+        names = _add_play(feed, [e for e in events if e.period in PERIOD_MINUTES and e.team.id in sides], sides)
+    for lineups in delivery.get("lineups", []):
+        texts = [text for squad in read_json(lineups, list[Squad]) for text in squad.lineup]
+        players = decode_records(lineups, texts, Player)
+        feed.notes += players.notes
+        for player in players.sound:
             names.pop(player.player_id, None)
             feed.person(
                 str(player.player_id),
@@ -165,14 +175,20 @@ def read(delivery: Delivery) -> Feed:
     return feed.build()
 
 
-def _add_match(feed: FeedBuilder, match: Match, file: SourceFile, is_here: bool) -> None:
+def _add_match(feed: FeedBuilder, match: Match, listing: SourceFile, events: SourceFile | None) -> None:
     league = match.competition.competition_name
+    columns: dict[str, object] = {"season": match.season.season_name, "date": match.match_date}
+    if match.neutral_ground is not None:
+        columns["is_neutral"] = match.neutral_ground
+    elif kind_of(league) == "cup" and _name(match.competition_stage) == "Final":
+        columns["is_neutral"] = True
     if kind_of(league) == "league":
         league = f"{match.competition.country_name} {league}".strip()
-    home = Team(match.home_team.home_team_id, match.home_team.home_team_name, match.home_score if is_here else None)
-    away = Team(match.away_team.away_team_id, match.away_team.away_team_name, match.away_score if is_here else None)
-    season = cells.season(match.season.season_name)
-    feed.match(match.match_id, file, league, home, away, season=season, date=match.match_date)
+    if events:
+        columns |= dict.fromkeys((f"{part}_file" for part in PARTS), str(events))
+    home = Team(match.home_team.home_team_id, match.home_team.home_team_name, match.home_score if events else None)
+    away = Team(match.away_team.away_team_id, match.away_team.away_team_name, match.away_score if events else None)
+    feed.match(match.match_id, listing, league, home, away, **columns)
 
 
 def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> dict[int, str]:
@@ -208,6 +224,7 @@ def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> 
             if event.shot:
                 _add_shot(feed, event, event.shot, [_action(each, sides) for each in actions[-LOOK_BACK:]], sides)
             actions.append(event)
+    feed.touches((*event.time, sides[event.team.id], str(event.player.id)) for event in actions if event.player)
     return names
 
 
@@ -243,9 +260,7 @@ def _name(named: Named | None) -> str:
 
 
 def _position(position: Named | None) -> str | None:
-    """From `Left Wing Back`, `Center Attacking Midfield` and the like."""
-    word = _name(position).split(" ")[-1]
-    return {"Back": "DF", "Midfield": "MF", "Wing": "FW"}.get(word) or vocabulary.position(word)
+    return vocabulary.position(_name(position))
 
 
 PROVIDER = Provider("statsbomb", recognise, group_under_season, read)

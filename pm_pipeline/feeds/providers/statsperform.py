@@ -1,16 +1,31 @@
 """Stats Perform's MA3 event file, with the MA1 match file for names. Each comes as JSON or XML."""
 
-import datetime as dt
 import re
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from pm_pipeline.errors import BadValueError
 from pm_pipeline.feeds import cells, vocabulary
 from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.documents import XmlQualifiers, child, read_json, read_xml
-from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_around
+from pm_pipeline.feeds.competitions import kind_of
+from pm_pipeline.feeds.dates import parse_date
+from pm_pipeline.feeds.documents import (
+    Goals,
+    Whole,
+    XmlQualifiers,
+    child,
+    convert,
+    decode_json,
+    decode_records,
+    parsed,
+    read_json,
+    read_xml,
+)
+from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_around
 from pm_pipeline.feeds.providers.opta_events import GOAL, Event, add_play
 from pm_pipeline.feeds.schema import SIDES, Feed
 from pm_pipeline.feeds.source import SourceFile
@@ -40,7 +55,7 @@ class MatchInfo(Struct, rename="camel"):
 
 class Details(Struct, rename="camel"):
     match_status: str = "Played"
-    scores: dict[str, dict[str, int]] = {}
+    scores: dict[str, dict[str, Goals]] = {}
 
 
 class Qualifier(Struct, rename="camel", gc=False):
@@ -48,12 +63,12 @@ class Qualifier(Struct, rename="camel", gc=False):
     value: str | None = None
 
 
-class JsonEvent(Struct, rename="camel", gc=False):
+class ListedEvent(Struct, rename="camel", gc=False):
     event_id: int
     type_id: int
     period_id: int
-    time_min: int
-    time_sec: int
+    time_min: Whole
+    time_sec: Whole
     contestant_id: str = ""
     player_id: str | None = None
     player_name: str | None = None
@@ -79,146 +94,186 @@ class LineUp(Struct):
 
 class LiveData(Struct, rename="camel"):
     match_details: Details = msgspec.field(default_factory=Details)
-    event: list[JsonEvent] = []
+    event: msgspec.Raw = msgspec.Raw(b"[]")
     line_up: list[LineUp] = []
 
 
 class Document(Struct, rename="camel"):
-    match_info: MatchInfo | None = None
+    match_info: MatchInfo
     live_data: LiveData = msgspec.field(default_factory=LiveData)
-    match: "list[Document]" = []  # MA1 can come wrapped
+
+
+class Wrapper(Struct):
+    match: list[msgspec.Raw] = []
 
 
 class Content(Struct):
-    """What either spelling of either file holds."""
+    """What either spelling of either file holds about one match."""
 
     info: MatchInfo
     details: Details
-    events: list[Event]
-    names: dict[str | None, str | None]
     players: list[Player]
+    read_events: Callable[[], list[tuple[Event, str | None]]]  # each with its player's name
 
 
 def recognise(file: SourceFile, head: str) -> Label | None:
-    found = re.search(r'"matchInfo"\s*:\s*\{[^{}]*?"id"\s*:\s*"(\w+)"|<matchInfo\b[^>]*?\sid="(\w+)"', head)
+    found = re.search(r'"matchInfo"\s*:\s*\{[^{}]*?"id"\s*:\s*"([^"]+)"|<matchInfo\b[^>]*?\sid="([^"]+)"', head)
     if not found:
         return None
-    has_events = re.search(r'"event"\s*:\s*\[|<events>', head)
-    return Label("events" if has_events else "summary", found[1] or found[2])
+    if re.search(r'"event"\s*:\s*\[|<events>', head):
+        return Label("events", found[1] or found[2])
+    if re.search(r'"match"\s*:\s*\[|<matches\b', head) and len(matches := _read(file, FeedBuilder())) > 1:
+        return Label("list", "\n".join(match.info.id for match in matches))
+    return Label("summary", found[1] or found[2])
+
+
+def group(files: Labelled) -> Deliveries:
+    """An MA1 that lists several matches is a delivery of its own, and gives names to each MA3 among them."""
+    lists = [(file, label) for file, label in files if label.role == "list"]
+    yield from ((str(file), {"list": [file]}) for file, _ in lists)
+    single = [(file, label) for file, label in files if label.role != "list"]
+    here = {label.key for _, label in single}
+    listed = [(file, Label("list", key)) for file, label in lists for key in here.intersection(label.key.split("\n"))]
+    yield from group_around("events")(single + listed)
 
 
 def read(delivery: Delivery) -> Feed:
-    contents = {role: _read(files[0]) for role, files in delivery.items()}
-    role = "events" if "events" in contents else "summary"
-    match = contents[role]
-    info, contestants = match.info, {team.position: team for team in match.info.contestant}
-    is_here = role == "events" and match.details.match_status == "Played"
-    home, away = (
-        Team(contestants[side].id, contestants[side].name, _score(match, contestants[side]) if is_here else None)
-        for side in SIDES
-    )
-    kind = KINDS.get(info.competition.competition_format.lower())
-    country = info.competition.country.name if kind and info.competition.country else ""
-    columns: dict[str, object] = {"kind": kind} if kind else {}
-    if info.venue and info.venue.neutral:
-        columns["is_neutral"] = info.venue.neutral == "yes"
     feed = FeedBuilder()
+    contents = {role: _read(files[0], feed) for role, files in delivery.items()}
+    role = next(role for role in ("events", "summary", "list") if role in contents)
+    for match in contents[role]:
+        versions = [each for found in contents.values() for each in found if each.info.id == match.info.id]
+        players = {player.player_id: player for each in versions for player in each.players}
+        try:
+            names = _add_match(feed, match, delivery[role][0], has_events=role == "events")
+        except BadValueError as error:
+            if len(contents[role]) == 1:
+                raise
+            feed.notes.append(f"{error}; match {match.info.id} is left out")
+            continue
+        _add_people(feed, players, names)
+    return feed.build()
+
+
+def _add_match(feed: FeedBuilder, match: Content, file: SourceFile, has_events: bool) -> dict[str | None, str | None]:
+    """Returns the names that its events give."""
+    info, contestants = match.info, {team.position: team for team in match.info.contestant}
+    if not contestants.keys() >= set(SIDES):
+        raise file.bad_value("a match does not have a home and an away side")
+    named, fault = [], None
+    try:
+        named = match.read_events()
+    except BadValueError as error:
+        fault = error
+    events = [event for event, _ in named]
+    is_here = has_events and match.details.match_status == "Played"
+    goals = _score(file, match.details, events) if is_here else {}
+    home, away = (Team(contestants[side].id, contestants[side].name, goals.get(side)) for side in SIDES)
+    league, columns = _competition(info)
     feed.match(
         info.id,
-        delivery[role][0],
-        f"{country} {info.competition.name}".strip(),
+        file,
+        league,
         home,
         away,
-        season=cells.season(info.tournament_calendar.name.split(" ")[0]),  # as in "2022 Qatar"
-        date=dt.date.fromisoformat((info.local_date or info.date)[:10]),
+        season=parsed(file, cells.season, info.tournament_calendar.name.split(" ")[0]),  # as in "2022 Qatar"
+        date=parsed(file, parse_date, info.local_date or info.date),
         **columns,
     )
-    add_play(feed, match.events, {team.id: side for side, team in contestants.items() if side in SIDES})
-    players = {player.player_id: player for content in contents.values() for player in content.players}
+    if fault:
+        feed.reject(fault)
+    with feed.rejecting():
+        add_play(feed, events, {contestants[side].id: side for side in SIDES})
+    return {event.player_id: name for event, name in reversed(named)}
+
+
+def _competition(info: MatchInfo) -> tuple[str, dict[str, Any]]:
+    """Its name, and the columns that the name alone would get wrong."""
+    name, form = info.competition.name, info.competition.competition_format.lower()
+    columns: dict[str, Any] = {}
+    if form in KINDS:
+        columns["kind"] = KINDS[form]
+        name = f"{info.competition.country.name if info.competition.country else ''} {name}".strip()
+    elif form and kind_of(name) == "league":  # the format of clubs' and of nations' tournaments is the same
+        columns["kind"] = "league" if "league" in form and "international" not in form else "cup"
+    if info.venue and info.venue.neutral:
+        columns["is_neutral"] = info.venue.neutral == "yes"
+    return name, columns
+
+
+def _add_people(feed: FeedBuilder, players: dict[str, Player], names: dict[str | None, str | None]) -> None:
     for player in players.values():
         short_name = f"{player.short_first_name or player.first_name} {player.short_last_name or player.last_name}"
         feed.person(
             player.player_id,
             name=player.known_name or short_name.strip(),
             full_name=f"{player.first_name} {player.last_name}".strip(),
-            position=vocabulary.position((player.sub_position or player.position).split(" ")[-1]),
+            position=vocabulary.position(player.sub_position or player.position),
         )
-    for player_id, name in match.names.items():
+    for player_id, name in names.items():
         if player_id and player_id not in players:
             feed.person(player_id, name=name)
-    return feed.build()
 
 
-def _score(match: Content, team: Named) -> int:
+def _score(file: SourceFile, details: Details, events: list[Event]) -> dict[str, int]:
     """`total` is not known to leave out a shoot-out, so the score after extra or full time comes first."""
-    scores = match.details.scores
-    if "et" in scores:
-        return scores["et"][team.position]
-    has_shoot_out = "pen" in scores or any(e.period == SHOOT_OUT and e.type_id == GOAL for e in match.events)
-    return scores["ft" if has_shoot_out or "total" not in scores else "total"][team.position]
+    scores = details.scores
+    has_shoot_out = "pen" in scores or any(e.period == SHOOT_OUT and e.type_id == GOAL for e in events)
+    score = scores.get("et") or scores.get("ft" if has_shoot_out or "total" not in scores else "total", {})
+    if not score.keys() >= set(SIDES):
+        raise file.bad_value("a match was played, but has no final score")
+    return score
 
 
-def _read(file: SourceFile) -> Content:
-    return _read_xml(file) if b"<matchInfo" in file.head() else _read_json(file)
-
-
-def _read_json(file: SourceFile) -> Content:
-    document = read_json(file, Document)
-    document = document.match[0] if document.match else document
-    if document.match_info is None:
-        raise file.error("has no matchInfo")
-    live = document.live_data
-    events = [
-        Event(
-            each.event_id,
-            each.type_id,
-            each.period_id,
-            60 * each.time_min + each.time_sec,
-            each.contestant_id,
-            each.player_id,
-            each.x,
-            each.y,
-            {qualifier.qualifier_id: qualifier.value for qualifier in each.qualifier},
+def _read(file: SourceFile, feed: FeedBuilder) -> list[Content]:
+    if b"<matchInfo" in file.head():
+        return [_from_xml(file, info) for info in read_xml(file).iter("{*}matchInfo")]
+    if wrapped := re.search(rb'"match"\s*:\s*\[', file.head().replace(b"\0", b"")) and read_json(file, Wrapper).match:
+        records = decode_records(file, wrapped, Document)
+        feed.notes += records.notes
+        documents = records.sound
+    else:
+        documents = [read_json(file, Document)]
+    return [
+        Content(
+            document.match_info,
+            document.live_data.match_details,
+            [player for lineup in document.live_data.line_up for player in lineup.player],
+            partial(_json_events, file, document.live_data.event),
         )
-        for each in live.event
+        for document in documents
     ]
-    names = {each.player_id: each.player_name for each in live.event}
-    players = [player for lineup in live.line_up for player in lineup.player]
-    return Content(document.match_info, live.match_details, events, names, players)
 
 
-def _read_xml(file: SourceFile) -> Content:
-    root = read_xml(file)
-    info, live = child(root, ".//{*}matchInfo"), child(root, ".//{*}liveData")
-    details = child(live, "{*}matchDetails")
+def _json_events(file: SourceFile, text: msgspec.Raw) -> list[tuple[Event, str | None]]:
+    events = decode_json(file, text, list[ListedEvent])
+    return [_event(each, {mark.qualifier_id: mark.value for mark in each.qualifier}) for each in events]
+
+
+def _from_xml(file: SourceFile, info: Any) -> Content:
     parts = {name: _named(info.find("{*}" + name)) for name in ("competition", "tournamentCalendar", "venue")}
     contestants = [_named(team) for team in info.iter("{*}contestant")]
+    about = convert(file, info, MatchInfo, **parts, contestant=contestants)
+    live = None if info.getparent() is None else info.getparent().find("{*}liveData")
+    if live is None:
+        return Content(about, Details("Fixture"), [], list)
+    details = child(file, live, "{*}matchDetails")
     scores = {each.tag.rpartition("}")[2]: dict(each.attrib) for each in details.iterfind("{*}scores/*")}
-    events, names = [], {}
-    for each in live.iterfind("{*}events/{*}event"):
-        listed, player_id = each.attrib, each.get("playerId")
-        if player_id not in names:
-            names[player_id] = each.get("playerName")
-        events.append(
-            Event(
-                int(listed["eventId"]),
-                int(listed["typeId"]),
-                int(listed["periodId"]),
-                60 * int(listed["timeMin"]) + int(listed["timeSec"]),
-                each.get("contestantId"),
-                player_id,
-                float(each.get("x", 0)),
-                float(each.get("y", 0)),
-                XmlQualifiers(each, "qualifierId"),
-            )
-        )
     return Content(
-        msgspec.convert({**info.attrib, **parts, "contestant": contestants}, MatchInfo),
-        msgspec.convert({**details.attrib, "scores": scores}, Details, strict=False),
-        events,
-        names,
-        [msgspec.convert(dict(each.attrib), Player) for each in live.iterfind("{*}lineUp/{*}player")],
+        about,
+        convert(file, details, Details, scores=scores),
+        [convert(file, each, Player) for each in live.iterfind("{*}lineUp/{*}player[@playerId]")],
+        lambda: [
+            _event(convert(file, each, ListedEvent), XmlQualifiers(file, each, "qualifierId"))
+            for each in live.iterfind("{*}events/{*}event")
+        ],
     )
+
+
+def _event(each: ListedEvent, qualifiers: Mapping[int, str | None]) -> tuple[Event, str | None]:
+    when = (each.period_id, 60 * each.time_min + each.time_sec)
+    event = Event(each.event_id, each.type_id, *when, each.contestant_id, each.player_id, each.x, each.y, qualifiers)
+    return event, each.player_name
 
 
 def _named(element: Any) -> dict[str, Any] | None:
@@ -227,4 +282,4 @@ def _named(element: Any) -> dict[str, Any] | None:
     return {"name": (element.text or "").strip(), **element.attrib, "country": _named(element.find("{*}country"))}
 
 
-PROVIDER = Provider("statsperform", recognise, group_around("events"), read)
+PROVIDER = Provider("statsperform", recognise, group, read)

@@ -3,14 +3,16 @@
 import datetime as dt
 import re
 from collections import defaultdict
+from statistics import median_low
 from typing import Literal
 
 from msgspec import Struct
 
+from pm_pipeline.errors import BadValueError
 from pm_pipeline.feeds import cells, vocabulary
 from pm_pipeline.feeds.builder import FeedBuilder, Team
 from pm_pipeline.feeds.competitions import kind_of
-from pm_pipeline.feeds.documents import read_json
+from pm_pipeline.feeds.documents import Goals, decode_json, read_records
 from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_around, nearest
 from pm_pipeline.feeds.providers.wyscout_events import Event, Substitution, add_events
 from pm_pipeline.feeds.schema import SIDES, Feed
@@ -42,8 +44,8 @@ class Formation(Struct):
 class TeamData(Struct, rename={"team_id": "teamId", "score_after_extra_time": "scoreET"}):
     side: Literal["home", "away"]
     team_id: int
-    score: int
-    score_after_extra_time: int = 0
+    score: Goals
+    score_after_extra_time: Goals = 0
     formation: Formation | None = None
 
 
@@ -55,6 +57,10 @@ class Match(Struct, rename="camel"):
     teams_data: dict[str, TeamData]
     duration: str = "Regular"
     season_id: int = 0
+
+    def __post_init__(self) -> None:
+        if sorted(team.side for team in self.teams_data.values()) != ["away", "home"]:
+            raise ValueError("a match needs a home and an away side")
 
 
 class Labels(Struct):
@@ -75,6 +81,10 @@ class Player(Struct, rename="camel"):
 class Club(Struct, rename="camel"):
     wy_id: int
     name: str
+
+
+class OfMatch(Struct, rename="camel"):
+    match_id: int
 
 
 def recognise(file: SourceFile, head: str) -> Label | None:
@@ -98,19 +108,25 @@ def read(delivery: Delivery) -> Feed:
     for role in ("matches", "players", "teams"):
         if role not in delivery:
             raise anchor.error(f"the Wyscout {role} file that goes with it is missing")
-    matches = read_json(anchor, list[Match])
-    teams = {team.wy_id: _unescape(team.name) for team in read_json(delivery["teams"][0], list[Club])}
+    feed, matches, clubs = FeedBuilder(), read_records(anchor, Match), read_records(delivery["teams"][0], Club)
+    feed.notes += matches.notes + clubs.notes
+    teams = {team.wy_id: _unescape(team.name) for team in clubs.sound}
     events: dict[int, list[Event]] = defaultdict(list)
+    faults: dict[int, BadValueError] = {}
+    files: dict[str, str] = {}
     for file in delivery.get("events", []):
-        for event in read_json(file, list[Event]):
+        records, files = read_records(file, Event), dict.fromkeys(("events_file", "shots_file"), str(file))
+        for event in records.sound:
             events[event.match_id].append(event)
-    feed = FeedBuilder()
+        for text, error in records.unsound:
+            try:
+                faults.setdefault(decode_json(file, text, OfMatch).match_id, error)
+            except BadValueError:
+                feed.notes.append(f"{error}; it is left out")
     positions = _add_people(feed, delivery["players"][0])
-    seasons = _seasons(matches)
-    for match in matches:
+    seasons = _seasons(matches.sound)
+    for match in matches.sound:
         sides = {team.side: team for team in match.teams_data.values()}
-        if len(sides) != 2:
-            raise anchor.error(f"match {match.wy_id} does not have a home and an away side")
         league = COMPETITIONS.get(match.competition_id, f"Wyscout competition {match.competition_id}")
         is_here = match.status == "Played" and match.wy_id in events
         home, away = (
@@ -122,7 +138,9 @@ def read(delivery: Delivery) -> Feed:
             for team in (sides["home"], sides["away"])
         )
         season = seasons[match.competition_id, match.season_id]
-        feed.match(match.wy_id, anchor, league, home, away, season=season, date=match.dateutc.date())
+        feed.match(match.wy_id, anchor, league, home, away, season=season, date=match.dateutc.date(), **files)
+        if match.wy_id in faults:
+            feed.reject(faults[match.wy_id])
         if is_here:
             _add_play(feed, list(sides.values()), events[match.wy_id], positions)
     return feed.build()
@@ -137,7 +155,7 @@ def _add_play(feed: FeedBuilder, teams: list[TeamData], events: list[Event], pos
         for is_starter, players in ((True, formation.lineup), (False, bench)):
             for named in players:
                 feed.lineup(team.side, str(named.player_id), is_starter, positions.get(named.player_id))
-                if str(named.red_cards).isdecimal() and int(named.red_cards):
+                if re.fullmatch("[0-9]{1,9}", str(named.red_cards)) and int(named.red_cards):
                     red_card_minutes[team.side, named.player_id] = int(named.red_cards)
         if isinstance(formation.substitutions, list):
             substitutions[team.side] = formation.substitutions
@@ -146,7 +164,9 @@ def _add_play(feed: FeedBuilder, teams: list[TeamData], events: list[Event], pos
 
 def _add_people(feed: FeedBuilder, file: SourceFile) -> dict[int, str | None]:
     positions = {}
-    for player in read_json(file, list[Player]):
+    players = read_records(file, Player)
+    feed.notes += players.notes
+    for player in players.sound:
         positions[player.wy_id] = vocabulary.position((player.role and player.role.code2) or "")
         feed.person(
             str(player.wy_id),
@@ -161,14 +181,14 @@ def _add_people(feed: FeedBuilder, file: SourceFile) -> dict[int, str | None]:
 
 def _seasons(matches: list[Match]) -> dict[tuple[int, int], str]:
     """The files name no season. Leagues run from summer to summer, and tournaments lie within a year."""
-    first_days: dict[tuple[int, int], dt.datetime] = {}
-    for match in sorted(matches, key=lambda match: match.dateutc.date()):
-        first_days.setdefault((match.competition_id, match.season_id), match.dateutc)
+    days = defaultdict(list)
+    for match in matches:
+        days[match.competition_id, match.season_id].append(match.dateutc.date())
     return {
-        key: str(day.year)
+        key: str(median_low(played).year)
         if kind_of(COMPETITIONS.get(key[0], "")) == "international"
-        else cells.summer_to_summer_season(day)
-        for key, day in first_days.items()
+        else cells.summer_to_summer_season(played)
+        for key, played in days.items()
     }
 
 

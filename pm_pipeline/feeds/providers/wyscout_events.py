@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pm_pipeline.feeds.builder import FeedBuilder
 from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
+from pm_pipeline.feeds.documents import Whole
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE, UNKNOWN_PLAYER
 
 PERIODS = {"1H": 1, "2H": 2, "E1": 3, "E2": 4}
@@ -52,7 +53,7 @@ class Event(Struct, rename="camel", gc=False):
 
 
 class Substitution(Struct, rename="camel"):
-    minute: int
+    minute: Whole
     player_in: int
     player_out: int
 
@@ -71,7 +72,7 @@ def add_events(
         feed.period(period, seconds)
     first_seen: dict[int, Time] = {}
     last_seen: dict[int, Time] = {}
-    carded = set()
+    carded, touches = set(), []
     for index, event in enumerate(played):
         time, side = (PERIODS[event.match_period], event.event_sec), sides[event.team_id]
         player = str(event.player_id) if event.player_id else None
@@ -82,12 +83,14 @@ def add_events(
         if player and event.event_id != FOUL:  # a card can be shown to the bench
             first_seen.setdefault(event.player_id, time)
             last_seen[event.player_id] = time
+            touches.append((*time, side, player))
         if OWN_GOAL in tags:
             feed.event("own_goal", *time, side, player)
         elif GOAL in tags and event.event_id != SAVE:
             feed.event("goal", *time, side, player)
         if event.sub_event_id in SHOT_TYPES and event.positions:
             _add_shot(feed, event, played[max(index - LOOK_BACK, 0) : index], sides)
+    feed.touches(touches)
     for side, changes in substitutions.items():
         by_minute = groupby(sorted(changes, key=lambda change: change.minute), key=lambda change: change.minute)
         for minute, group in by_minute:

@@ -1,0 +1,1 @@
+"""Checking each match against itself and against the others, whatever feed it came from."""
