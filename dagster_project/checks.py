@@ -68,6 +68,12 @@ CHECKS = (
     ),
     Check(
         "linked_matches",
+        "no_match_needs_mending",
+        "Lists each accepted match that was repaired or lost its xG, with the reason.",
+        lambda _, frames: frames["match_findings"],
+    ),
+    Check(
+        "linked_matches",
         "stint_goals_add_up",
         "In every accepted match, the stints' goals add up to the score.",
         _wrong_totals,

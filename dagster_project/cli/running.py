@@ -12,7 +12,6 @@ from dagster_project.cli.options import FormatOption, HomeOption, date_option
 from pm_pipeline.errors import PlusMinusError
 
 DEMO_MATCHES, DEMO_SEED = 864, 1  # two whole seasons of three leagues and a cup
-LISTED_REJECTIONS = 10
 
 
 def demo(
@@ -107,7 +106,7 @@ def status(form: FormatOption = "table", home: HomeOption = None) -> None:
     from pm_pipeline.feeds.catalogue import Catalogue
     from pm_pipeline.feeds.listing import list_sources
     from pm_pipeline.home import Home
-    from pm_pipeline.queries.status import status
+    from pm_pipeline.queries.status import match_lines, status
 
     place = Home.locate(home)
     if not place.root.is_dir():
@@ -116,11 +115,8 @@ def status(form: FormatOption = "table", home: HomeOption = None) -> None:
     show(status(place, catalogue), form)
     if place.warehouse.exists():
         ratings = questions.open_ratings(home, form)
-        rejected = ratings.table("rejected_matches")
-        for match_id, reason in rejected.select("match_id", "reason").head(LISTED_REJECTIONS).rows():
-            say(f"rejected: {match_id}: {reason}", form)
-        if rejected.height > LISTED_REJECTIONS:
-            say(f"For all {rejected.height:,} rejected matches: plusminus export rejected_matches", form)
+        for line in match_lines(ratings):
+            say(line, form)
         for note in ratings.table("notes")["note"]:
             say(f"note: {note}", form)
     for level, message in dict.fromkeys((level, message) for level, _, message in catalogue.problems):

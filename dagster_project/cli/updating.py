@@ -6,13 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from dagster_project.cli.options import Format
 from dagster_project.cli.output import say, showing_progress
 from pm_pipeline.api import Ratings
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.catalogue import Catalogue
 from pm_pipeline.feeds.scan import MIXED_HOME
+from pm_pipeline.feeds.schema import NO_XG, REPAIRED
 from pm_pipeline.home import Home
+
+FINDINGS = {NO_XG: "lost their xG", REPAIRED: "needed a repair"}
 
 
 @contextmanager
@@ -44,7 +49,7 @@ def update(
     with Ratings(home.root) as ratings:
         _summarise(catalogue, ratings, is_changed, form)
         if ratings.fit["rating_date"] is None:
-            reasons = ratings.table("rejected_matches").select("match_id", "reason").head(5).rows()
+            reasons = ratings.table("rejected_matches").select("match_id", "source_file", "reason").head(5).rows()
             raise PlusMinusError("\n".join(["Nothing could be rated.", *errors, *map(": ".join, reasons)]))
         yield ratings
     if errors:
@@ -86,6 +91,9 @@ def _summarise(catalogue: Catalogue, ratings: Ratings, is_changed: bool, form: F
     if not is_changed:
         say("Nothing has changed, so nothing was recomputed.", form)
     say(f"{seasons['loaded'].sum():,} matches accepted in {seasons.height} league-seasons; {', '.join(others)}.", form)
+    outcomes = ratings.table("match_findings").group_by("outcome").agg(pl.col("match_id").n_unique())
+    if phrases := [f"{count:,} {FINDINGS[outcome]}" for outcome, count in outcomes.sort("outcome").rows()]:
+        say(f"Of those accepted, {' and '.join(phrases)}: `plusminus status` says why.", form)
     for note in ratings.table("notes")["note"]:
         say(note, form)
     if unread := sum(level in ("unrecognised", "note") for level, _, _ in catalogue.problems):

@@ -1,12 +1,17 @@
 """Where each league and season stands: as published, and as the last scan found it."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.schema import REJECTED
 from pm_pipeline.home import Home
 from pm_pipeline.queries.warehouse import Warehouse
 from pm_pipeline.store.schema import LEAGUE_SEASONS
 from pm_pipeline.table import TEXT
+
+MOST_LISTED = 10
 
 
 def status(home: Home, catalogue: Catalogue) -> pl.DataFrame:
@@ -23,3 +28,16 @@ def status(home: Home, catalogue: Catalogue) -> pl.DataFrame:
         .with_columns(state=pl.when(is_pending).then(pl.lit("pending")).otherwise("state"))
         .drop("found", "inputs")
     )
+
+
+def match_lines(warehouse: Warehouse) -> Iterator[str]:
+    """What became of the faulty matches, and why, with the file at fault."""
+    tables = {"rejected_matches": warehouse.table("rejected_matches").with_columns(outcome=pl.lit(REJECTED))}
+    if "match_findings" in warehouse.tables()["name"]:  # one published in format 1 has none
+        tables["match_findings"] = warehouse.table("match_findings")
+    for name, table in tables.items():
+        for (outcome,), rows in table.sort("outcome", maintain_order=True).group_by("outcome", maintain_order=True):
+            for match_id, file, reason in rows.select("match_id", "source_file", "reason").head(MOST_LISTED).rows():
+                yield f"{outcome}: {match_id}: {file}: {reason}"
+            if rows.height > MOST_LISTED:
+                yield f"{outcome}: {rows.height - MOST_LISTED:,} more, which `plusminus export {name}` saves"
