@@ -1,10 +1,13 @@
 """The contents of `plusminus.toml`."""
 
 import datetime as dt
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from pm_pipeline.errors import PlusMinusError
 
@@ -27,9 +30,26 @@ class XgSettings(Section):
     penalty: Family = Field("logistic", description="Model family for penalties")
 
 
+def _postgres_address(url: str) -> str:
+    if not re.match(r"postgres(ql)?(\+\w+)?://", url):
+        raise ValueError("it must look like postgresql://user:password@host:5432/database")
+    return url
+
+
+def _redis_address(url: str) -> str:
+    """Celery quotes an address that it cannot parse, or takes part of its password for the host."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if re.match(r"rediss?(\+\w+)?://", url) and parts.netloc.count("@") == url.count("@") and parts.port != 0:
+            return url
+    raise ValueError("it must look like redis://:password@host:6379/0, with /, ? or # in a password as %2F, %3F or %23")
+
+
 class ClusterSettings(Section):
-    postgres_url: str = Field(description="Where Dagster keeps its state")
-    broker_url: str = Field(description="The Redis server that hands runs to workers")
+    postgres_url: Annotated[str, AfterValidator(_postgres_address)] = Field(description="Where Dagster keeps its state")
+    broker_url: Annotated[str, AfterValidator(_redis_address)] = Field(
+        description="The Redis server that hands runs to workers"
+    )
     max_runs: int = Field(8, ge=1, description="Runs in flight at once, over all workers")
 
 
@@ -72,8 +92,18 @@ def parse_settings(values: Mapping[str, Any], origin: str) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        first = error.errors()[0]
+        first = min(error.errors(), key=lambda each: each["type"] == "missing")  # a misspelt key is also a missing one
         key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        key = "…" if _may_be_secret(key) else key
         if first["type"] == "extra_forbidden":
             raise PlusMinusError(f"{origin}: unknown setting '{key}'") from None
-        raise PlusMinusError(f"{origin}: bad value {first['input']!r} for '{key}': {first['msg']}") from None
+        if first["type"] == "missing":
+            raise PlusMinusError(f"{origin}: the setting '{key}' is missing") from None
+        value = "" if key.startswith("cluster") or _may_be_secret(repr(first["input"])) else f" {first['input']!r}"
+        raise PlusMinusError(
+            f"{origin}: bad value{value} for '{key}': {first['msg'].removeprefix('Value error, ')}"
+        ) from None
+
+
+def _may_be_secret(text: str) -> bool:
+    return "://" in text or "@" in text
