@@ -16,8 +16,14 @@ from numba.extending import intrinsic, models, overload, register_model
 LANES = 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 instruction: Callable[..., Any] = intrinsic  # callers leave out the first parameter, which a type checker would miss
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(function, cache=True, nogil=True, error_model="numpy")
+    except RuntimeError:  # nowhere to write the cache, so each process compiles for itself
+        return njit(function, nogil=True, error_model="numpy")
 
 
 class Lanes(types.Type):
