@@ -19,6 +19,8 @@ from pm_pipeline.xg.model import fit_xg, training_facts
 from tests.support.homes import read_folder
 from tests.support.matches import together
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def read(real_data, tmp_path_factory):

@@ -5,6 +5,7 @@ import sys
 from types import SimpleNamespace
 
 import polars as pl
+from polars.testing import assert_frame_equal
 
 from pm_pipeline.api import Ratings
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
@@ -14,9 +15,11 @@ from pm_pipeline.feeds.sheet import sheet_from_frame
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
+from pm_pipeline.linking.link import link, linked_corpus
+from pm_pipeline.linking.overrides import NO_OVERRIDES
 from pm_pipeline.linking.schema import KEEPER_RATINGS
 from pm_pipeline.ratings.panel import Panel
-from pm_pipeline.settings import XgSettings
+from pm_pipeline.settings import Settings, XgSettings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 from pm_pipeline.steps.engine import Run
@@ -118,3 +121,21 @@ def table_of(home, name):
 
 def plusminus(*arguments, **options):
     return subprocess.run([*PLUSMINUS, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def checked(frames, overrides=NO_OVERRIDES):
+    """The stint tables as they stand after the checks over all league-seasons."""
+    linked = link(frames, Settings().feed_preference, overrides)
+    return frames | linked | linked_corpus(frames, linked).frames()
+
+
+def contents(home):
+    """Every table of the warehouse, but for the time at which it was published."""
+    with Ratings(home.root) as ratings:
+        return {name: ratings.table(name).drop("published_at", strict=False) for name in ratings.tables()["name"]}
+
+
+def assert_same_contents(found, expected):
+    assert found.keys() == expected.keys()
+    for name, frame in expected.items():
+        assert_frame_equal(found[name], frame, rel_tol=0, abs_tol=1e-9)

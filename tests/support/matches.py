@@ -42,3 +42,21 @@ def match(*events, number=1, score=None, starters=11):
 
 def together(*matches):
     return {name: pl.concat(each[name] for each in matches) for name in matches[0]}
+
+
+def changed(tables, name, where, **cells):
+    """With other cells, as text, in the rows of one table that meet a condition."""
+    frame = tables[name].cast(pl.String)
+    frame = frame.with_columns(pl.lit(None, pl.String).alias(column) for column in cells if column not in frame)
+    new = {column: cell if isinstance(cell, pl.Expr) else pl.lit(cell, pl.String) for column, cell in cells.items()}
+    return tables | {
+        name: frame.with_columns(
+            pl.when(where).then(cell).otherwise(column).alias(column) for column, cell in new.items()
+        )
+    }
+
+
+def reasons(frames, outcome="rejected"):
+    """By match, without the feed's prefix."""
+    rows = frames["rejected_matches"] if outcome == "rejected" else frames["match_findings"].filter(outcome=outcome)
+    return {match_id.partition(":")[2]: reason for match_id, reason in rows.select("match_id", "reason").rows()}
