@@ -37,7 +37,7 @@ READS_SOURCES = (matches.RAW_FEED, matches.ODDS, matches.KEEPER_SKILLS)
     check_specs=[check.spec for check in checks_of("source_files")],
 )
 def source_files(context: dg.AssetExecutionContext, pipeline: Pipeline) -> dg.MaterializeResult:
-    with as_failure(), pipeline.home.lock("work"):
+    with as_failure(), pipeline.locked():
         settle = pipeline.home.settings().settle_seconds
         settle = min(settle, CLI_SETTLE_SECONDS) if CLI_TAG in context.run.tags else settle
         _wait_for_quiet(pipeline.home, settle)
@@ -79,7 +79,7 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
 
     def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:
         # A scan could remove the parsed files that raw_feed reads.
-        with as_failure(), pipeline.home.lock("work") if step is matches.RAW_FEED else nullcontext():
+        with as_failure(), pipeline.locked() if step is matches.RAW_FEED else nullcontext():
             run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
             asked = set(context.partition_keys)
             # A refit is asked for the league-seasons that were loaded, but a new model moves the others too.

@@ -9,14 +9,15 @@ import polars as pl
 
 from dagster_project import jobs, plan
 from dagster_project.definitions import definitions
+from dagster_project.history import prune_history
 from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
+from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.catalogue import Catalogue
-from pm_pipeline.feeds.listing import list_sources
-from pm_pipeline.feeds.scan import is_current
+from pm_pipeline.feeds.scan import needs_scan
 from pm_pipeline.home import Home
 from pm_pipeline.steps.engine import Run, progress
 from pm_pipeline.steps.matches import linked
+from pm_pipeline.store.warehouse import swap_in
 
 
 def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
@@ -29,6 +30,7 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
             tasks.append(plan.Task(jobs.STUDY.name, []))
         for task in tasks:
             _execute(instance, task, overrides)
+        swap_in(home)
         return is_changed or bool(tasks)
 
 
@@ -44,8 +46,8 @@ def match_dates(home: Home) -> pl.Series:
 def _scanned(home: Home) -> Iterator[dg.DagsterInstance]:
     with _waiting_for(home, "command"), _waiting_for(home, "work"), open_instance(home) as instance:
         fail_abandoned_runs(instance, is_command_line=True)
-        catalogue = Catalogue.load(home)
-        if catalogue.errors or not is_current(catalogue, list_sources(home)):
+        prune_history(instance, home)
+        if needs_scan(home):
             _execute(instance, plan.Task(jobs.SCAN.name, []), {})
         yield instance
 
@@ -70,8 +72,9 @@ def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[s
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
         "resources": {"pipeline": {"config": dict(overrides)}},
     }
+    tags = task.tags | {CLI_TAG: "true", LIMIT_TAG: NO_LIMIT}
     try:
-        definitions.resolve_job_def(task.job).execute_in_process(config, instance, tags=task.tags | {CLI_TAG: "true"})
+        definitions.resolve_job_def(task.job).execute_in_process(config, instance, tags=tags)
     except dg.Failure as failure:
         raise PlusMinusError(failure.description) from None
     except dg.DagsterExecutionInterruptedError:

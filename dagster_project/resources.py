@@ -1,21 +1,19 @@
 """The home, as a Dagster resource. Its fields are the run config shown in the Launchpad."""
 
-import faulthandler
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import dagster as dg
+from filelock import Timeout
 from pydantic import Field, PrivateAttr
 
 from dagster_project.instance import CLI_TAG
+from dagster_project.timeout import TimeLimit
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
 from pm_pipeline.settings import Settings
 from pm_pipeline.steps.engine import Run
-
-GRACE_SECONDS = 30
 
 
 def _setting(name: str) -> Any:
@@ -31,6 +29,7 @@ class Pipeline(dg.ConfigurableResource):
 
     _held: ExitStack = PrivateAttr()
     _run: Run | None = PrivateAttr(None)
+    _limit: TimeLimit | None = PrivateAttr(None)
 
     @property
     def home(self) -> Home:
@@ -39,25 +38,33 @@ class Pipeline(dg.ConfigurableResource):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Pipeline"]:
         with ExitStack() as self._held:
-            if context.run and CLI_TAG not in context.run.tags and sys.__stderr__:
-                # Dagster's timeout only asks a run to stop. One that is stuck would keep the home's lock.
+            if context.run and context.instance and CLI_TAG not in context.run.tags:
                 with as_failure():
-                    limit = 60 * self.home.settings().run_timeout_minutes + GRACE_SECONDS
-                faulthandler.dump_traceback_later(limit, exit=True, file=sys.__stderr__)
-                self._held.callback(faulthandler.cancel_dump_traceback_later)
+                    seconds = 60 * self.home.settings().run_timeout_minutes
+                self._limit = TimeLimit(context.instance, context.run.run_id, seconds)
+                self._held.enter_context(self._limit.enforced())
             yield self
-        self._run = None
+        self._run = self._limit = None
+
+    def locked(self) -> AbstractContextManager[object]:
+        """The home's work lock, already taken."""
+        lock = self.home.lock("work")
+        try:
+            return lock.acquire(timeout=0)
+        except Timeout:
+            with self._limit.paused() if self._limit else nullcontext():
+                return lock.acquire()
 
     def refit(self) -> Run:
         """The run's one view of the home, which stays locked until the run ends."""
         if self._run is None:
-            self._held.enter_context(self.home.lock("work"))
+            self._held.enter_context(self.locked())
             self._run = Run.start(self.home, self.model_dump(exclude_none=True))
         return self._run
 
     def load(self) -> Run:
         """A view for work on single league-seasons, which many runs may do at once."""
-        with self.home.lock("work"):
+        with self.locked():
             return self._run or Run.start(self.home)
 
 

@@ -4,12 +4,14 @@ import dagster as dg
 from filelock import Timeout
 
 from dagster_project import jobs, plan
+from dagster_project.history import prune_history
 from dagster_project.instance import ACTIVE, fail_abandoned_runs
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.listing import list_sources
 from pm_pipeline.feeds.scan import is_current
 from pm_pipeline.home import Home
 from pm_pipeline.steps.engine import Run
+from pm_pipeline.store.warehouse import swap_in
 from pm_pipeline.table import digest
 
 ATTEMPTS = 3
@@ -31,6 +33,8 @@ def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.Sk
             is_backfilling = any(each.status.name == "REQUESTED" for each in instance.get_backfills(limit=20))
             if is_backfilling or instance.get_runs_count(dg.RunsFilter(statuses=ACTIVE)):
                 return dg.SkipReason("Waiting for runs and backfills to end.")
+            prune_history(instance, home)
+            swap_in(home)
             return _next_runs(instance, Run.start(home))
     except Timeout:
         return dg.SkipReason("Waiting for a run to end.")
@@ -40,7 +44,7 @@ def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.Sk
 
 def _next_runs(instance: dg.DagsterInstance, run: Run) -> list[dg.RunRequest] | dg.SkipReason:
     listing = list_sources(run.home)
-    if not is_current(run.catalogue, listing):
+    if not is_current(run.home, run.catalogue, listing):
         if -1 < listing.quiet_seconds() < run.settings.settle_seconds:
             return dg.SkipReason("Waiting for the files to stop changing.")
         return _attempts(instance, [plan.Task(jobs.SCAN.name, [])], listing.fingerprint) or _given_up("scan")

@@ -25,5 +25,9 @@ class StrayFileError(FeedError):
     """A file is in a provider's format, but nothing here goes with it."""
 
 
+class DamagedStoreError(PlusMinusError):
+    """A file in the home's store cannot be read."""
+
+
 class ConvergenceError(PlusMinusError):
     """A solver stopped short of its tolerance."""

@@ -1,8 +1,11 @@
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from dagster_project.cli import main
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 from tests.support import homes
@@ -42,3 +45,18 @@ def rated_home(tmp_path_factory):
     home = homes.with_tables(tmp_path_factory.mktemp("rated") / "it's [a] home", homes.awkward_tables())
     homes.refresh(home)
     return home
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    def run(*arguments, home=None):
+        monkeypatch.setattr(
+            sys, "argv", ["plusminus", *map(str, arguments), *(["--home", str(home.root)] if home else [])]
+        )
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stopped.value.code, out=out, err=err)
+
+    monkeypatch.chdir(tmp_path)
+    return run

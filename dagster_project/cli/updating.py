@@ -16,6 +16,7 @@ from pm_pipeline.feeds.catalogue import Catalogue
 from pm_pipeline.feeds.scan import MIXED_HOME
 from pm_pipeline.feeds.schema import NO_XG, REPAIRED
 from pm_pipeline.home import Home
+from pm_pipeline.paths import as_text
 
 FINDINGS = {NO_XG: "lost their xG", REPAIRED: "needed a repair"}
 
@@ -52,6 +53,10 @@ def update(
             reasons = ratings.table("rejected_matches").select("match_id", "source_file", "reason").head(5).rows()
             raise PlusMinusError("\n".join(["Nothing could be rated.", *errors, *map(": ".join, reasons)]))
         yield ratings
+    if (newest := home.warehouses[0]) != home.warehouse:
+        is_open = f"{home.warehouse} is open in another program, and still has the old results: close it and run again."
+        meanwhile = f"Until then the commands and the report have the new ones, from {newest}."
+        raise PlusMinusError("\n".join([*errors, is_open, meanwhile]))
     if errors:
         raise PlusMinusError(
             "\n".join([*errors, "Everything else was rated, with any last good data from these files."])
@@ -78,7 +83,7 @@ def _remember(home: Home, paths: Sequence[Path]) -> list[str]:
         if not path.expanduser().exists():
             raise PlusMinusError(f"{path}: there is no such file or folder.")
     resolved = dict.fromkeys(path.expanduser().resolve() for path in paths)
-    added = [str(path) for path in resolved if path not in home.create().sources()]
+    added = [as_text(path) for path in resolved if path not in home.create().sources()]
     if added:
         home.remember("sources", [*home.settings().sources, *added])
     return added

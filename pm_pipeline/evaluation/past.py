@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Protocol, TypeVar
 
@@ -48,6 +48,7 @@ class Past:
     settings: Settings
     memory: Memory
     progress: Callable[[str], None]
+    unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
@@ -87,10 +88,13 @@ def in_vintage(
     work: Callable[[Vintage, Targets, dt.date], T],
 ) -> list[T]:
     """`work` for each date, recalled from its slot and key if it was done before."""
+    if not slots:
+        return []
+    vintage = past.vintage(learned_on)
+    past.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
     missing = [date for date, (slot, key) in slots.items() if not past.memory.has(slot, key)]
     done = {}
     if missing:
-        vintage = past.vintage(learned_on)
         past.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
         targets = past.targets(vintage.xg, vintage.hazards, missing[0], missing[-1])
         done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))

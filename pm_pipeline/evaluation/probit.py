@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
+from pm_pipeline.errors import ConvergenceError
+
 HOME, DRAW, AWAY = 0, 1, 2
 FOLDS, REPEATS = 10, 3
-NEWTON_STEPS = 6
+NEWTON_STEPS, SETTLED_STEP, SETTLED_GRADIENT = 25, 1e-3, 1e-4
 DRAW_ELASTICITY, OPENNESS_RANGE = 0.85, (0.5, 2.0)
 TYPICAL_HOME, TYPICAL_DRAW_BAND = 0.22, 0.35
 
@@ -52,8 +54,11 @@ def fit_probit(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> 
     if not is_varied.any():
         return Probit(0.0, TYPICAL_HOME, TYPICAL_DRAW_BAND)
     model = OrderedModel(np.append(AWAY - results, results), np.vstack([scaled, -scaled]))
-    with warnings.catch_warnings(action="ignore"):  # about standard errors, which are not used
-        fitted = model.fit(method="bfgs", gtol=1e-6, skip_hessian=True, disp=False).params
+    with warnings.catch_warnings(action="ignore"):  # about standard errors, and convergence, which is judged below
+        fit = model.fit(method="bfgs", gtol=1e-6, skip_hessian=True, disp=False)
+    if not np.abs(fit.mle_retvals["gopt"]).max() < SETTLED_GRADIENT:
+        raise ConvergenceError("its probit did not converge, so a default turns its ratings into forecasts")
+    fitted = fit.params
     estimates[is_varied] = fitted[:-2] / spreads[is_varied]
     return Probit(float(estimates[0]), float(estimates[1]), float(np.exp(fitted[-1]) / 2))
 
@@ -61,6 +66,8 @@ def fit_probit(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> 
 def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.ndarray) -> np.ndarray:
     """By match, over ten folds three times. A grid needs thousands of fits, too many for `fit_probit`:
     leaving out a tenth moves the estimates so little that one Newton step from the full fit finds them.
+
+    All are NaN if the full fit does not converge.
     """
     covariates = np.column_stack([edges / max(edges.std(), 1e-9), has_home])
     estimates = np.array([0.0, TYPICAL_HOME, TYPICAL_DRAW_BAND])
@@ -68,8 +75,10 @@ def cross_validated_brier(edges: np.ndarray, has_home: np.ndarray, results: np.n
         scores, informations = _derivatives(estimates, covariates, results)
         step = np.linalg.solve(informations.sum(axis=0).reshape(3, 3) + 1e-6 * np.eye(3), scores.sum(axis=0))
         estimates += step
-        if np.abs(step).max() < 1e-3:
+        if np.abs(step).max() < SETTLED_STEP:
             break
+    else:
+        return np.full(len(results), np.nan)
     errors = []
     for folds in folds_of(len(results)):
         training = (folds != np.arange(FOLDS)[:, None]).astype(float)

@@ -20,6 +20,11 @@ TUNING_GRID = Table(
         "matches": (INT, "Matches forecast"),
     },
 )
+UNCONVERGED = Table(
+    "unconverged",
+    "One row per probit or spread that did not converge",
+    {"note": (TEXT, "Which, and what follows from it")},
+)
 FORECASTS = Table(
     "forecasts",
     "One row per model and backtested match, from what was known before it",

@@ -1,6 +1,7 @@
 """Choosing each model's settings by how well ratings from earlier matches forecast the next month's."""
 
 import datetime as dt
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.evaluation.calendar import month_starts
 from pm_pipeline.evaluation.elo import elo_edges
 from pm_pipeline.evaluation.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
@@ -36,6 +38,7 @@ class Tuning:
     hierarchies: dict[str, ImpactSettings]  # of impact and club
     probits: dict[str, Probit]  # of every model that had data, and of elo
     grid: pl.DataFrame
+    unconverged: list[str]  # for each fit that stopped short, the model and what follows
 
     @property
     def untuned(self) -> list[str]:
@@ -47,16 +50,19 @@ def tune(panel: Panel, targets: Targets, before: dt.date, settings: Settings) ->
     months = tuning_months(panel, before, settings.window_days)
     coming = np.concatenate([np.r_[month[1].matches] for month in months] + [np.empty(0, dtype=int)])
     choices, hierarchies = dict(DEFAULT_CHOICES), {}
-    probits, rows = {"elo": _probit(panel, coming, elo_edges(panel)[coming])}, []
+    doubts: dict[str, list[str]] = defaultdict(list)
+    probits, rows = {"elo": _probit(panel, coming, elo_edges(panel)[coming], doubts["elo"])}, []
     recent = panel.before(before, settings.window_days)
     for name, its_panel in {"impact": panel, "club": panel.of_clubs}.items():
-        learned = ImpactSettings() if recent.is_empty else learn_spreads(its_panel, targets, recent)
+        learned, is_settled = (ImpactSettings(), True) if recent.is_empty else learn_spreads(its_panel, targets, recent)
+        if not is_settled:
+            doubts[name].append("its spreads did not converge, so its intervals may be too wide or too narrow")
         has_shots = "xgpm" in models_with_data(panel, targets, recent)
         penalty = learned.noise[has_shots] / learned.spreads.own**2
         points = [Choice(penalty * f, h) for f, h in product(PENALTY_FACTORS, settings.half_lives_days)]
         edges = _hierarchy_edges(its_panel, targets, months, learned, settings)
         default = Choice(penalty, learned.half_life_days)
-        choice, probits[name], grid = _choose(panel, coming, edges, points, default, only_penalty=penalty)
+        choice, probits[name], grid = _choose(panel, coming, edges, points, default, doubts[name], only_penalty=penalty)
         hierarchies[name] = learned._replace(half_life_days=choice.half_life_days)
         rows += [row | {"model": name} for row in grid if name == "impact"]
     points = [Choice(*point) for point in product(settings.penalties, settings.half_lives_days)]
@@ -64,9 +70,12 @@ def tune(panel: Panel, targets: Targets, before: dt.date, settings: Settings) ->
         # xgpm is judged only on matches of the kind that it has learned from.
         is_known = ~np.isnan(targets.xg[panel.starts[coming], 0]) | (model != "xgpm")
         edges = paper_edges(panel, targets, months, model, settings)[is_known]
-        choices[model], probits[model], grid = _choose(panel, coming[is_known], edges, points, choices[model])
+        choices[model], probits[model], grid = _choose(
+            panel, coming[is_known], edges, points, choices[model], doubts[model]
+        )
         rows += [row | {"model": model} for row in grid]
-    return Tuning(choices, hierarchies, probits, TUNING_GRID.from_rows(rows))
+    unconverged = [f"{model}: {doubt}" for model, found in doubts.items() for doubt in found]
+    return Tuning(choices, hierarchies, probits, TUNING_GRID.from_rows(rows), unconverged)
 
 
 def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month]:
@@ -113,6 +122,7 @@ def _choose(
     edges: np.ndarray,
     points: list[Choice],
     default: Choice,
+    doubts: list[str],
     only_penalty: float | None = None,
 ) -> tuple[Choice, Probit, list[dict[str, Any]]]:
     results, has_home = results_of(panel.matches.goals[matches]), panel.matches.has_home[matches]
@@ -121,6 +131,10 @@ def _choose(
     errors = np.array(in_threads(lambda column: cross_validated_brier(column, has_home, results), edges.T))
     scores = errors.mean(axis=1)
     allowed = [index for index, point in enumerate(points) if only_penalty in (None, point.penalty)]
+    if failed := np.isnan(scores).sum():
+        doubts.append(f"the probit did not converge at {failed} of its {len(points)} grid points, which are left out")
+    if not (allowed := [index for index in allowed if not np.isnan(scores[index])]):
+        return default, DEFAULT_PROBIT, [default._asdict() | {"is_chosen": True}]
     best = min(allowed, key=lambda index: scores[index])
     if only_penalty:
         # Forgetting widens every interval, so it has to win by more than a standard error.
@@ -130,13 +144,18 @@ def _choose(
     rows = [
         point._asdict() | common | {"brier": score, "is_chosen": index == best}
         for index, (point, score) in enumerate(zip(points, scores, strict=True))
+        if not np.isnan(score)
     ]
-    return points[best], _probit(panel, matches, edges[:, best]), rows
+    return points[best], _probit(panel, matches, edges[:, best], doubts), rows
 
 
-def _probit(panel: Panel, matches: np.ndarray, edges: np.ndarray) -> Probit:
+def _probit(panel: Panel, matches: np.ndarray, edges: np.ndarray, doubts: list[str]) -> Probit:
     results = results_of(panel.matches.goals[matches])
-    return fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
+    try:
+        return fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
+    except ConvergenceError as error:
+        doubts.append(str(error))
+        return DEFAULT_PROBIT
 
 
 def _is_enough(results: np.ndarray) -> bool:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import msgspec
 import polars as pl
 from msgspec import Struct
 
+from pm_pipeline.errors import DamagedStoreError
 from pm_pipeline.feeds.provider import Label
 from pm_pipeline.feeds.schema import FILE_COLUMNS, Feed
 from pm_pipeline.feeds.source import SourceFile
-from pm_pipeline.files import replacing
-from pm_pipeline.home import Home
-from pm_pipeline.table import TEXT, Table, digest
+from pm_pipeline.files import discard, replacing
+from pm_pipeline.home import FORMAT_VERSION, Home
+from pm_pipeline.sealed import SPARE, is_whole, keep_twice, seal, spare_of
+from pm_pipeline.table import TEXT, Frames, Table, digest
 
 REFERENCE = "reference"  # the part of a delivery that belongs to no league-season: odds and FIFA rows
 
@@ -38,14 +41,27 @@ class Member(Struct):
 
 
 class FileEntry(Struct):
-    stamp: str
+    stamp: str  # empty if it must be looked at again
     checksum: str
     members: list[Member]
+    size: int = 0
+
+    @property
+    def is_feed(self) -> bool:
+        return any(member.label for member in self.members)
 
 
 class Part(Struct):
     file_name: str
     digest: str
+
+
+class Outline(Struct):
+    """Enough of a text table to know it again if it loses its end."""
+
+    size: int
+    beginnings: list[int]  # checksums of its first 64, 128, 256, ... bytes
+    last_row: bytes
 
 
 class DeliveryEntry(Struct):
@@ -55,6 +71,7 @@ class DeliveryEntry(Struct):
     notes: tuple[str, ...] = ()
     error: str | None = None
     failed_partitions: tuple[str, ...] = ()
+    outlines: dict[str, Outline] = {}  # by file name, as of the last good reading
 
 
 class Catalogue(Struct, dict=True):
@@ -63,19 +80,42 @@ class Catalogue(Struct, dict=True):
     files: dict[str, FileEntry] = {}
     deliveries: dict[str, DeliveryEntry] = {}
     problems: list[tuple[str, str | None, str]] = []
+    sources: list[str] = []
+    format: int = 1
 
     @classmethod
     def load(cls, home: Home) -> "Catalogue":
-        path = home.store / "catalogue.json"
-        return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else cls()
+        for path in _copies(home):
+            with suppress(FileNotFoundError, msgspec.DecodeError):
+                return msgspec.json.decode(path.read_bytes(), type=cls)
+        return cls(format=int(FORMAT_VERSION))
 
     def save(self, home: Home) -> None:
-        with replacing(home.store / "catalogue.json") as draft:
-            draft.write_bytes(msgspec.json.encode(self))
-        in_use = {part.file_name for entry in self.deliveries.values() for part in entry.parts.values()}
+        """Last good data cannot be read again, so it is kept twice, as is this account of it."""
+        self._keep_stale_parts_twice(home)
+        for path in _copies(home):
+            with replacing(path) as draft:
+                draft.write_bytes(msgspec.json.encode(self))
+        in_use = {
+            part.file_name + suffix
+            for entry in self.deliveries.values()
+            for part in entry.parts.values()
+            for suffix in (("", SPARE) if entry.error else ("",))
+        }
         for path in parsed_folder(home).glob("*"):
             if path.name not in in_use:
-                path.unlink()
+                discard(path)
+
+    def mend(self, home: Home) -> None:
+        """Restore whatever is kept twice and has lost one copy."""
+        self._keep_stale_parts_twice(home)
+        if len({path.read_bytes() if path.exists() else None for path in _copies(home)}) > 1:
+            self.save(home)
+
+    def _keep_stale_parts_twice(self, home: Home) -> None:
+        for entry in self.deliveries.values():
+            for part in entry.parts.values() if entry.error else ():
+                keep_twice(parsed_folder(home) / part.file_name)
 
     @cached_property
     def parts(self) -> dict[str, list[Part]]:
@@ -110,22 +150,41 @@ class Catalogue(Struct, dict=True):
         return digest(sorted({part.digest for part in self.parts.get(partition, [])}))
 
     def read_parts(self, home: Home, partition: str) -> list[Feed]:
-        return [_read_part(parsed_folder(home) / part.file_name) for part in self.parts.get(partition, [])]
+        return [Feed.of(read_part(home, part)) for part in self.parts.get(partition, [])]
 
 
 def parsed_folder(home: Home) -> Path:
     return home.store / "parsed"
 
 
-def write_part(home: Home, file_name: str, feed: Feed) -> Part:
+def write_part(home: Home, name: str, feed: Feed) -> Part:
     """Arrow files in a zip: a feed with a file for each match makes thousands, too many for a database each."""
     frames = {name: frame for name, frame in feed.frames().items() if frame.height}
-    with replacing(parsed_folder(home) / file_name) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, frame in frames.items():
-            archive.writestr(name, frame.write_ipc(None, compression="zstd").getvalue())
-    return Part(file_name, digest(*(frame.select(pl.exclude(FILE_COLUMNS)) for frame in frames.values())))
+
+    def write(draft: Path) -> None:
+        with zipfile.ZipFile(draft, "w") as archive:
+            for table, frame in frames.items():
+                archive.writestr(table, frame.write_ipc(None, compression="zstd").getvalue())
+
+    path = seal(parsed_folder(home) / f"{name}.zip", write)
+    return Part(path.name, digest(*(frame.select(pl.exclude(FILE_COLUMNS)) for frame in frames.values())))
 
 
-def _read_part(path: Path) -> Feed:
-    with zipfile.ZipFile(path) as archive:
-        return Feed.of({name: pl.read_ipc(io.BytesIO(archive.read(name))) for name in archive.namelist()})
+def read_part(home: Home, part: Part) -> Frames:
+    try:
+        with zipfile.ZipFile(parsed_folder(home) / part.file_name) as archive:
+            return {name: pl.read_ipc(io.BytesIO(archive.read(name))) for name in archive.namelist()}
+    except (FileNotFoundError, zipfile.BadZipFile):
+        discard(parsed_folder(home) / part.file_name)  # so that the next scan knows, whatever its size
+        raise DamagedStoreError(
+            f"{home.store} has a damaged file, which the next scan or `plusminus run` makes again."
+        ) from None
+
+
+def whole_parts(home: Home, entry: DeliveryEntry) -> dict[str, Part]:
+    return {key: part for key, part in entry.parts.items() if is_whole(parsed_folder(home) / part.file_name)}
+
+
+def _copies(home: Home) -> tuple[Path, Path]:
+    path = home.store / "catalogue.json"
+    return path, spare_of(path)

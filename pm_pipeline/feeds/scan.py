@@ -1,21 +1,34 @@
 """Bringing the catalogue up to date with the source folders, reading only what changed."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from contextlib import suppress
 
 import msgspec
 
-from pm_pipeline.errors import FeedError, StrayFileError
-from pm_pipeline.feeds.catalogue import REFERENCE, Catalogue, DeliveryEntry, FileEntry, Member, write_part
-from pm_pipeline.feeds.listing import Listing, list_sources, stamp_of
+from pm_pipeline.errors import DamagedStoreError, FeedError, StrayFileError
+from pm_pipeline.feeds.catalogue import (
+    REFERENCE,
+    Catalogue,
+    DeliveryEntry,
+    FileEntry,
+    Member,
+    read_part,
+    whole_parts,
+    write_part,
+)
+from pm_pipeline.feeds.cuts import outline_uncut, refuse_if_rows_are_lost
+from pm_pipeline.feeds.inventory import changed_unseen, take_inventory
+from pm_pipeline.feeds.listing import Listing, list_sources
+from pm_pipeline.feeds.migration import open_catalogue
+from pm_pipeline.feeds.moves import follow_moves
 from pm_pipeline.feeds.provider import Delivery, Labelled
 from pm_pipeline.feeds.providers import PROVIDERS
-from pm_pipeline.feeds.reading import read_delivery, recognise
+from pm_pipeline.feeds.reading import read_delivery
 from pm_pipeline.feeds.schema import Feed
-from pm_pipeline.feeds.source import SourceFile, opened_zip
+from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home
+from pm_pipeline.paths import on_disk
 from pm_pipeline.table import digest
 from pm_pipeline.version import code_version
 
@@ -23,81 +36,60 @@ MIXED_HOME = "simulated and real matches never share a home"
 BESIDE_FEEDS = ("truth.csv", "competitions.json", "readme.md", "links.csv")
 
 
-def is_current(catalogue: Catalogue, listing: Listing) -> bool:
-    return (catalogue.listing, catalogue.readers) == (listing.fingerprint, code_version("feeds"))
+def is_current(home: Home, catalogue: Catalogue, listing: Listing) -> bool:
+    is_same = (catalogue.listing, catalogue.readers) == (listing.fingerprint, code_version("feeds"))
+    return is_same and all(whole_parts(home, entry) == entry.parts for entry in catalogue.deliveries.values())
+
+
+def needs_scan(home: Home) -> bool:
+    """More thorough than `is_current`, and slower. A file that failed is tried again: the fault may be the disk's."""
+    catalogue = open_catalogue(home)
+    return bool(
+        catalogue.errors or not is_current(home, catalogue, list_sources(home)) or changed_unseen(home, catalogue)
+    )
 
 
 def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalogue:
     """Call with the home's work lock held. Whatever cannot be read keeps its last good data."""
-    before, listing = Catalogue.load(home), list_sources(home)
-    if is_current(before, listing) and not before.errors:  # a fault may have been the disk's
-        return before
-    readers = code_version("feeds")
-    files = {
-        path: _examine(path, stamp, before.files.get(path), before.readers == readers)
-        for path, stamp in listing.stamps.items()
-    }
-    for folder, cause in listing.unreadable.items():
-        lost = {path: entry for path, entry in before.files.items() if Path(path).is_relative_to(folder)}
-        nothing = FileEntry("", "", [Member(SourceFile(folder))])
-        files |= {path: _failed(entry, f"{folder}: {cause}") for path, entry in (lost or {folder: nothing}).items()}
-    members = {member.file: member for entry in files.values() for member in entry.members}
-    deliveries = {}
-    for provider, name, delivery in _deliveries(list(members.values())):
-        key = f"{provider}:{name}"
-        sources = sorted((file for found in delivery.values() for file in found), key=str)
-        fingerprint = digest(readers, [(str(file), files[file.path].checksum) for file in sources])
-        last = before.deliveries.get(key, DeliveryEntry(""))
-        if error := next((members[file].error for file in sources if members[file].error), None):
-            deliveries[key] = msgspec.structs.replace(last, fingerprint="", error=error)
-        elif last.fingerprint == fingerprint and not last.error:
-            deliveries[key] = last
-        else:
-            progress(f"Reading {name}")
-            stamps = {file.path: files[file.path].stamp for file in sources}
-            deliveries[key] = _read(home, provider, name, delivery, fingerprint, last, stamps)
-    opened_zip.cache_clear()
+    listing, readers = list_sources(home), code_version("feeds")
+    before = open_catalogue(home)
+    unseen = changed_unseen(home, before)
+    before = follow_moves(before, listing)
+    stamps = {path: entry.stamp for path, entry in before.files.items() if before.readers == readers}
+    changed = unseen.union(path for path, stamp in listing.stamps.items() if stamps.get(path) != stamp)
+    try:
+        files = take_inventory(listing, before.files, changed)
+        deliveries = dict(_read_changes(home, files, before, progress))
+    finally:
+        opened_zip.cache_clear()  # or Windows would not let the user move it
     _keep_one_kind(deliveries, before)
-    problems = list(dict.fromkeys(_problems(list(members.values()), deliveries)))
-    catalogue = Catalogue(listing.fingerprint, readers, files, deliveries, problems)
+    problems = list(
+        dict.fromkeys(_problems([member for each in files.values() for member in each.members], deliveries))
+    )
+    catalogue = Catalogue(listing.fingerprint, readers, files, deliveries, problems, listing.sources, before.format)
     catalogue.save(home)
     return catalogue
 
 
-def _examine(path: str, stamp: str, last: FileEntry | None, is_same_readers: bool) -> FileEntry:
-    if last and last.stamp == stamp and is_same_readers:
-        return last
-    file = SourceFile(path)
-    known = {member.file: member for member in last.members if member.label} if last else {}
-    try:
-        members = [_label(member, head, known.get(member)) for member, head in file.walk()]
-        checksum = ""
-        if any(member.label for member in members):
-            with file.open() as stream:
-                checksum = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
-    except FeedError as error:
-        return _failed(last or FileEntry("", "", [Member(file)]), str(error))
-    if known and file not in known and [member.file for member in members] == [file]:
-        return _failed(FileEntry("", "", list(known.values())), f"{file}: is no longer a readable archive")
-    return FileEntry(stamp, checksum, members)
-
-
-def _label(file: SourceFile, head: bytes, last: Member | None) -> Member:
-    """A file that was part of a feed and has become unreadable is damaged, not withdrawn."""
-    try:
-        if found := recognise(file, head):
-            return Member(file, *found)
-        if last:
-            raise file.error(f"is no longer recognisable as {last.provider} data")
-        if file.location.suffix.lower() == ".zip":
-            raise file.error("is not a readable archive")
-    except FeedError as error:
-        return msgspec.structs.replace(last or Member(file), error=str(error))
-    return Member(file)
-
-
-def _failed(entry: FileEntry, error: str) -> FileEntry:
-    return FileEntry("", "", [msgspec.structs.replace(member, error=error) for member in entry.members])
+def _read_changes(
+    home: Home, files: dict[str, FileEntry], before: Catalogue, progress: Callable[[str], None]
+) -> Iterator[tuple[str, DeliveryEntry]]:
+    members = {member.file: member for entry in files.values() for member in entry.members}
+    for provider, name, delivery in _deliveries(list(members.values())):
+        key = f"{provider}:{name}"
+        sources = sorted((file for found in delivery.values() for file in found), key=str)
+        fingerprint = digest(code_version("feeds"), [(str(file), files[file.path].checksum) for file in sources])
+        last = before.deliveries.get(key, DeliveryEntry(""))
+        if (parts := whole_parts(home, last)) != last.parts:
+            last = msgspec.structs.replace(last, fingerprint="", parts=parts)
+        if error := next((members[file].error for file in sources if members[file].error), None):
+            yield key, msgspec.structs.replace(last, fingerprint="", error=error)
+        elif last.fingerprint == fingerprint and not last.error:
+            yield key, last
+        else:
+            progress(f"Reading {name}")
+            stamps = {file.path: files[file.path].stamp for file in sources}
+            yield key, _read(home, provider, name, delivery, fingerprint, last, stamps)
 
 
 def _deliveries(members: list[Member]) -> Iterator[tuple[str, str, Delivery]]:
@@ -120,9 +112,15 @@ def _read(
     stamps: dict[str, str],
 ) -> DeliveryEntry:
     try:
+        outlines, is_shortened_on_purpose = outline_uncut(delivery, last.outlines)
         feed = read_delivery(provider, name, delivery)
+        if not is_shortened_on_purpose:
+            with suppress(DamagedStoreError):
+                refuse_if_rows_are_lost(
+                    delivery, [Feed.of(read_part(home, part)) for part in last.parts.values()], feed
+                )
         for path, stamp in stamps.items():
-            if not Path(path).exists() or stamp_of(path) != stamp:
+            if not on_disk(path).exists() or stamp_of(path) != stamp:
                 raise FeedError(f"{path}: changed while it was being read, and will be read again")
     except FeedError as error:
         if isinstance(error, StrayFileError) and not last.parts:
@@ -131,8 +129,10 @@ def _read(
     pieces = list(feed.by_partition())
     if feed.odds_rows.height or feed.fifa_rows.height:
         pieces.append((REFERENCE, Feed(odds_rows=feed.odds_rows, fifa_rows=feed.fifa_rows)))
-    parts = {key: write_part(home, f"{fingerprint}-{digest(key)}.zip", piece) for key, piece in pieces}
-    return DeliveryEntry(fingerprint, parts, bool(feed.listed_matches["is_simulated"].any()), feed.notes)
+    parts = {key: write_part(home, digest(fingerprint, key), piece) for key, piece in pieces}
+    return DeliveryEntry(
+        fingerprint, parts, bool(feed.listed_matches["is_simulated"].any()), feed.notes, outlines=outlines
+    )
 
 
 def _keep_one_kind(deliveries: dict[str, DeliveryEntry], before: Catalogue) -> None:

@@ -1,6 +1,7 @@
 """Source files, which may lie inside zip or gzip archives. Nothing is ever unpacked to disk."""
 
 import gzip
+import hashlib
 import io
 import lzma
 import re
@@ -17,6 +18,7 @@ import rs_chardet
 import webencodings
 
 from pm_pipeline.errors import BadValueError, FeedError
+from pm_pipeline.paths import on_disk
 
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 32 << 30
@@ -27,6 +29,7 @@ HEAD_BYTES = 16_384
 ZIP_MAGIC, GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 IGNORED_SUFFIXES = (".part", ".partial", ".filepart", ".tmp", ".crdownload", ".download", "~", ".log")
+SYSTEM_FILES = ("thumbs.db", "desktop.ini", "system volume information", "$recycle.bin", "lost+found")
 READ_ERRORS = (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
@@ -60,19 +63,23 @@ class SourceFile:
         try:
             with ExitStack() as stack:
                 if not self.members:
-                    yield stack.enter_context(Path(self.path).open("rb"))
+                    yield stack.enter_context(on_disk(self.path).open("rb"))
                 elif name := self.members[-1]:
-                    yield stack.enter_context(opened_zip(self._parent, Path(self.path).stat().st_ctime_ns).open(name))
+                    yield stack.enter_context(opened_zip(self._parent, stamp_of(self.path)).open(name))
                 else:
                     yield stack.enter_context(_gunzipped(stack.enter_context(self._parent.open())))
         except READ_ERRORS as error:
             raise self.error(f"cannot be read, and may be damaged or cut short ({error})") from None
 
     def read(self) -> bytes:
-        if not self.members and Path(self.path).is_file():
-            self._check_size(Path(self.path).stat().st_size)
+        if not self.members and on_disk(self.path).is_file():
+            self._check_size(on_disk(self.path).stat().st_size)
         with self.open() as stream:
             return self._read_whole(stream)
+
+    def checksum(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def head(self) -> bytes:
         with self.open() as stream:
@@ -96,7 +103,7 @@ class SourceFile:
         if not is_zip:
             yield from SourceFile(self.path, (*self.members, ""))._walk(_gunzipped(stream), budget)
             return
-        archive = opened_zip(self, Path(self.path).stat().st_ctime_ns)
+        archive = opened_zip(self, stamp_of(self.path))
         budget.spend(archive)
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             if not entry.is_dir() and not any(map(is_ignored, entry.filename.split("/"))):
@@ -121,10 +128,10 @@ class SourceFile:
 
 
 @lru_cache(maxsize=MAX_ARCHIVE_DEPTH)
-def opened_zip(file: SourceFile, changed_at: int) -> zipfile.ZipFile:
+def opened_zip(file: SourceFile, stamp: str) -> zipfile.ZipFile:
     """Kept open, or its directory would be read again for each of its files."""
     # A zip is read by seeking, which a compressed stream can only do by starting again.
-    return zipfile.ZipFile(io.BytesIO(file.read()) if file.members else file.path)
+    return zipfile.ZipFile(io.BytesIO(file.read()) if file.members else on_disk(file.path))
 
 
 def _gunzipped(stream: IO[bytes]) -> IO[bytes]:
@@ -146,10 +153,16 @@ class _Budget:
             raise self.file.error(f"holds more than the limit of {MAX_ARCHIVE_MEMBERS:,} files")
 
 
+def stamp_of(path: str) -> str:
+    """It changes whenever the file does, but see `inventory.changed_unseen`."""
+    status = on_disk(path).stat()
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
 def is_ignored(name: str) -> bool:
     """Hidden files, editors' lock files, logs and downloads in progress."""
     is_hidden = name.startswith((".", "~$", "__MACOSX")) and name not in (".", "..")
-    return is_hidden or name.lower().endswith(IGNORED_SUFFIXES)
+    return is_hidden or name.lower() in SYSTEM_FILES or name.lower().endswith(IGNORED_SUFFIXES)
 
 
 def decode(content: bytes, errors: str = "strict") -> str:

@@ -9,7 +9,7 @@ import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
-from pm_pipeline.store.database import OFFLINE, sql
+from pm_pipeline.store.database import READING, sql
 
 
 class Warehouse:
@@ -17,12 +17,29 @@ class Warehouse:
 
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = Home.locate(home)
-        if not self.home.warehouse.exists():
+        if not any(path.exists() for path in self.home.warehouses):
             raise PlusMinusError(f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home.")
         # Attached, because connecting by path would share any older file that this process still has open.
-        self._database = duckdb.connect(config=OFFLINE)
-        path = str(self.home.warehouse).replace("'", "''")
-        self._database.execute(f"ATTACH '{path}' AS published (READ_ONLY); USE published")
+        self._database = duckdb.connect(config=READING)
+        for path in self.home.warehouses:  # one that was waiting may have just been swapped in
+            if not (cause := self._attach(path)):
+                return
+        raise PlusMinusError(f"{path} cannot be opened ({cause}). If it is damaged, `plusminus run` makes it again.")
+
+    def _attach(self, path: Path) -> str | None:
+        """Or say why not."""
+        try:
+            size = path.stat().st_size
+            self._database.execute(
+                f"ATTACH {duckdb.ConstantExpression(str(path))} AS published (READ_ONLY, TYPE duckdb)"
+            )
+        except (duckdb.Error, FileNotFoundError) as error:
+            return str(error).partition("\n")[0]
+        if self._database.sql(f"FROM pragma_database_size() WHERE total_blocks * block_size > {size}").fetchall():
+            self._database.execute("DETACH published")
+            return "it is cut short"
+        self._database.execute("USE published")
+        return None
 
     def __enter__(self) -> Self:
         return self

@@ -14,14 +14,16 @@ from pm_pipeline.ratings.panel import Panel, Window
 DOUBT = {"own": 0.3, "club": 0.7, "league": 0.5}
 TAILS = 2
 PROBES = {"own": 11, "club": 4, "league": 4}
-STEPS, LONGEST_STEP, SETTLED = 8, 1.0, 0.03
+STEPS, LONGEST_STEP, SETTLED = 40, 1.0, 0.03
 TOLERANCE = 1e-2
 DEFAULT_NOISE_STINTS = 100
 
 
-def learn_spreads(panel: Panel, targets: Targets, window: Window) -> ImpactSettings:
+def learn_spreads(panel: Panel, targets: Targets, window: Window) -> tuple[ImpactSettings, bool]:
     """Fisher scoring on the log variances. With A the posterior precision and R = I - A⁻¹ on one block,
     the score is (|θ|² - tr R) / 2 and the information tr R² / 2. Random probes estimate both traces.
+
+    Also returns whether the steps converged.
     """
     settings = ImpactSettings()
     for _ in range(STEPS):
@@ -53,8 +55,8 @@ def learn_spreads(panel: Panel, targets: Targets, window: Window) -> ImpactSetti
         residuals = layer.rates - ridge.predict(estimates)[:, 0]
         settings = settings._replace(spreads=spreads, noise=_noise(problem, residuals, fitted))
         if max(map(abs, moves.values())) < SETTLED:
-            break
-    return settings
+            return settings, True
+    return settings, False
 
 
 def _noise(problem: ImpactProblem, residuals: np.ndarray, fitted: float) -> tuple[float, float]:

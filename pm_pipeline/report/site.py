@@ -17,19 +17,28 @@ CHARTS = resources.files("plotly") / "package_data" / "plotly.min.js"
 STATIC = resources.files("pm_pipeline.report") / "static"
 
 
-def write_report(warehouse: Warehouse, page: Path) -> None:
-    """The page is replaced last, so a reader sees the old report or the new one."""
+def write_report(warehouse: Warehouse, page: Path) -> list[Path]:
+    """Returns the files that the page loads. It is replaced last, so a reader sees the old report or the new one."""
     folder = page.parent / f"{FOLDER_PREFIX}{uuid.uuid4().hex[:8]}"
+    try:
+        _write_files(warehouse, folder, page.name)
+        write_text(page, Template((STATIC / page.name).read_text(encoding="utf-8")).substitute(files=folder.name))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    for old in page.parent.glob(FOLDER_PREFIX + "[0-9a-f]" * 8):
+        if old != folder:
+            shutil.rmtree(old, ignore_errors=True)
+    return list(folder.rglob("*.*"))
+
+
+def _write_files(warehouse: Warehouse, folder: Path, page_name: str) -> None:
     (folder / "data").mkdir(parents=True)
     for file in (CHARTS, *STATIC.iterdir()):
-        if file.name != page.name:
+        if file.name != page_name:
             (folder / file.name).write_bytes(file.read_bytes())
     for name, tables in data_files(warehouse):
         # A page opened from disk may not fetch data, but it may load a script.
         (folder / "data" / f"{name}.js").write_bytes(
             b'received["%s"]=%s' % (name.encode(), msgspec.json.encode(tables))
         )
-    write_text(page, Template((STATIC / page.name).read_text(encoding="utf-8")).substitute(files=folder.name))
-    for old in page.parent.glob(FOLDER_PREFIX + "[0-9a-f]" * 8):
-        if old != folder:
-            shutil.rmtree(old, ignore_errors=True)

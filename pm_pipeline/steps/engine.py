@@ -13,6 +13,7 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.migration import open_catalogue
 from pm_pipeline.home import Home
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import Settings
@@ -60,7 +61,7 @@ class Run:
     @classmethod
     def start(cls, home: Home, overrides: Mapping[str, Any] | None = None) -> "Run":
         """Call with the home's work lock held."""
-        settings, catalogue = home.settings(), Catalogue.load(home)
+        settings, catalogue = home.settings(), open_catalogue(home)
         used = settings.with_overrides(overrides or {}, "The run's config")
         return cls(home, used, catalogue, inputs_digest(home, catalogue, settings))
 
@@ -91,10 +92,13 @@ class Run:
             path = self.shelf.find(step.name, partition, key)
             if path is None:
                 progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
+                earlier_slots = len(self.shelf.slots_used)
                 frames = step.compute(*self._arguments(partition))
                 frames = frames or {table.name: table.from_rows() for table in step.tables}  # nothing to make it from
-                path = self.shelf.path(step.name, partition, key, step.version(frames) if step.version else key)
-                write_tables(path, step.tables, frames)
+                version = step.version(frames) if step.version else key
+                path = self.shelf.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
+                if slots := self.shelf.slots_used[earlier_slots:]:
+                    self.shelf.note_slots(step.name, slots)
                 self.computed.add((step, partition))
             self.files[step, partition] = path
         return self.files[step, partition]

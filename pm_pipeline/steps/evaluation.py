@@ -10,7 +10,7 @@ from pm_pipeline.evaluation.reliability import reliability
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.steps.engine import Run, Step
 from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, ODDS, known
-from pm_pipeline.steps.ratings import TUNING_GRID, if_rated, past, tuning, tuning_cutoff
+from pm_pipeline.steps.ratings import TUNING_GRID, if_rated, past, tuning, tuning_cutoff, unconverged
 from pm_pipeline.steps.targets import all_shot_xg, all_stint_targets
 from pm_pipeline.table import Frames
 
@@ -19,8 +19,9 @@ def _backtest(run: Run, _: dt.date) -> Frames:
     first = run.settings.backtest_from or default_backtest_start(known(run).matches["date"])
     if first is None or not known(run).first_date < first < known(run).day_after:
         return {}
-    forecasts = backtest(past(run), first)
-    return {"forecasts": forecasts} | score_forecasts(forecasts, run.read(ODDS)["odds"], known(run).matches)
+    forecasts = backtest(earlier := past(run), first)
+    scores = score_forecasts(forecasts, run.read(ODDS)["odds"], known(run).matches)
+    return {"forecasts": forecasts} | scores | unconverged(earlier.unconverged)
 
 
 def _reliability(run: Run, _: dt.date) -> Frames:
@@ -38,7 +39,7 @@ BACKTEST = Step(
     "evaluation",
     "One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day.",
     if_rated(_backtest),
-    [schema.BACKTEST_SCORES, schema.FORECASTS, schema.FORECAST_CALIBRATION],
+    [schema.BACKTEST_SCORES, schema.FORECASTS, schema.FORECAST_CALIBRATION, schema.UNCONVERGED],
     needs=[LINKED_MATCHES, KEEPER_SKILLS, ODDS],
     settings=["backtest_from", *LEARNING_SETTINGS],
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from pm_pipeline.evaluation.schema import UNCONVERGED
 from pm_pipeline.feeds.schema import MATCHES, NO_XG, PARTITION
 from pm_pipeline.home import FORMAT_VERSION
 from pm_pipeline.inplay.hazards import PRIOR_MATCHES
@@ -22,7 +23,7 @@ from pm_pipeline.stints.schema import WAITING_MATCHES
 from pm_pipeline.store.database import read_tables
 from pm_pipeline.store.receipts import is_published, sign
 from pm_pipeline.store.schema import FIT, LEAGUE_SEASONS, NOTES, SOURCE_FILES
-from pm_pipeline.store.warehouse import publish
+from pm_pipeline.store.warehouse import publish, swap_in
 from pm_pipeline.table import Frames
 from pm_pipeline.version import code_version, release
 
@@ -30,15 +31,18 @@ from pm_pipeline.version import code_version, release
 def ensure_warehouse(run: Run) -> bool:
     """True if it had to be made. Every table comes from this one run's view, so they are one fit."""
     if is_published(run.home, run.home.warehouse, run.inputs, run.settings):
+        swap_in(run.home)
         return False
-    stored = [(table, run.paths(step)) for step in REFIT_STEPS for table in step.tables if table is not MODEL]
+    stored = [
+        (table, run.paths(step)) for step in REFIT_STEPS for table in step.tables if table not in (MODEL, UNCONVERGED)
+    ]
     progress("Publishing the warehouse")
     study = list(filter(None, [run.shelf.latest(XG_STUDY.name)]))
     studied = read_tables(study, XG_STUDY.tables)
     unstudied = run.read(XG_CALIBRATION)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
     studied["xg_scores"] = pl.concat([studied["xg_scores"], unstudied])
-    publish(run.home.warehouse, corpus(run).frames() | studied | _provenance(run), stored)
-    sign(run.home, run.home.warehouse, run.inputs, run.settings)
+    publish(run.home, corpus(run).frames() | studied | _provenance(run), stored)
+    sign(run.home, run.home.warehouse, run.inputs, run.settings, run.files.values())
     run.shelf.keep_only({*run.files.values(), *study})
     return True
 
@@ -49,8 +53,8 @@ def ensure_report(run: Run) -> bool:
         return False
     progress("Writing the report")
     with Warehouse(run.home.root) as warehouse:
-        write_report(warehouse, run.home.report)
-    sign(run.home, run.home.report, run.inputs, run.settings)
+        files = write_report(warehouse, run.home.report)
+    sign(run.home, run.home.report, run.inputs, run.settings, files)
     return True
 
 
@@ -66,7 +70,7 @@ def _provenance(run: Run) -> Frames:
         "published_at": dt.datetime.now(dt.UTC).replace(tzinfo=None),
     }
     files = [
-        {"path": path, "sha256": entry.checksum or None}
+        {"path": path, "sha256": entry.checksum if entry.stamp else None}
         for path, entry in sorted(run.catalogue.files.items())
         if any(member.label for member in entry.members)
     ]
@@ -84,6 +88,8 @@ def _notes(run: Run) -> Iterator[str]:
     if rating_date(run) is None:
         yield "Nothing could be rated: no sound match lies in the window before the rating date."
         return
+    fits = [run.ensure(step) for step in REFIT_STEPS if UNCONVERGED in step.tables]
+    yield from read_tables(fits, [UNCONVERGED])[UNCONVERGED.name]["note"].unique(maintain_order=True)
     if untuned := tuning(run).untuned:
         yield f"Too few matches to tune on: the default penalty and half-life are in use for {', '.join(untuned)}."
     shot_types = known(run).placed_shots["shot_type"].unique()

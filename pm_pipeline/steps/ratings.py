@@ -1,7 +1,7 @@
 """Tuning, the ratings, and their history."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import polars as pl
@@ -11,6 +11,7 @@ from pm_pipeline.evaluation.current import RATING_TABLES, current_ratings
 from pm_pipeline.evaluation.history import monthly_ratings
 from pm_pipeline.evaluation.past import LEARNING_SETTINGS, Past
 from pm_pipeline.evaluation.schema import TUNING_GRID as TUNING_GRID_TABLE
+from pm_pipeline.evaluation.schema import UNCONVERGED
 from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import classic, schema
@@ -51,9 +52,12 @@ def tuning(run: Run) -> Tuning:
     return model_in(run.read(TUNING_GRID))
 
 
-@view
 def past(run: Run) -> Past:
     return Past(panel(run), keeper_ratings(run), run.settings, run.shelf, progress)
+
+
+def unconverged(notes: Iterable[str]) -> Frames:
+    return {UNCONVERGED.name: UNCONVERGED.from_rows({"note": note} for note in notes)}
 
 
 def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
@@ -67,7 +71,8 @@ def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
 def _tuning_grid(run: Run, _: dt.date) -> Frames:
     cutoff, trained_on = tuning_cutoff(run)
     model = fit_once(run, "tuning", trained_on, lambda: tune(panel(run), targets(run), cutoff, run.settings))
-    return model | {"tuning_grid": model_in(model).grid}
+    notes = (f"In today's ratings, {each}." for each in model_in(model).unconverged)
+    return model | {"tuning_grid": model_in(model).grid} | unconverged(notes)
 
 
 def _ratings(run: Run, date: dt.date) -> Frames:
@@ -78,7 +83,8 @@ def _rating_history(run: Run, date: dt.date) -> Frames:
     places = run.read(PLAYER_LIST)["players"].select("player_id", "team_id", "team", "league")
     today = run.read(RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
     today = today.with_columns(pl.when(pl.col("model") == "impact").then("std_error"), rating_date=date)
-    return {"rating_history": schema.RATING_HISTORY.concat([*monthly_ratings(past(run), date), today])}
+    months = monthly_ratings(earlier := past(run), date)
+    return {"rating_history": schema.RATING_HISTORY.concat([*months, today])} | unconverged(earlier.unconverged)
 
 
 def _by_league_season(table: Table, fit: Callable[[Corpus], pl.DataFrame], run: Run) -> Frames:
@@ -97,7 +103,7 @@ TUNING_GRID = Step(
     "ratings",
     "One row per model, penalty and half-life: how well ratings from earlier matches forecast the next month.",
     if_rated(_tuning_grid),
-    [TUNING_GRID_TABLE, MODEL],
+    [TUNING_GRID_TABLE, MODEL, UNCONVERGED],
     needs=[STINT_TARGETS, LINKED_MATCHES],
     settings=LEARNING_SETTINGS,
 )
@@ -122,14 +128,18 @@ RATING_HISTORY = Step(
     "ratings",
     "One row per model, player and month, each from earlier matches only.",
     if_rated(_rating_history),
-    [schema.RATING_HISTORY],
+    [schema.RATING_HISTORY, UNCONVERGED],
     needs=[RATINGS, PLAYER_LIST, KEEPER_SKILLS],
 )
 PLAYERS_OF_THE_YEAR = Step(
     "players_of_the_year",
     "ratings",
     "One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1.",
-    if_rated(lambda run, _: {"players_of_the_year": players_of_the_year(known(run), **run.read(RATING_HISTORY))}),
+    if_rated(
+        lambda run, _: {
+            "players_of_the_year": players_of_the_year(known(run), run.read(RATING_HISTORY)["rating_history"])
+        }
+    ),
     [schema.PLAYERS_OF_THE_YEAR],
     needs=[RATING_HISTORY],
 )

@@ -1,20 +1,24 @@
-"""Frames in DuckDB files, each written whole under a temporary name."""
+"""Frames in DuckDB files."""
 
 import glob
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import polars as pl
 import pyarrow as pa
 
-from pm_pipeline.files import replacing
 from pm_pipeline.table import Frames, Table
 
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+READING = OFFLINE | {"temp_directory": ""}  # or DuckDB could spill into the working directory
 SMALL_BLOCKS = 16_384  # the default would make every league-season's file 2 MB
+FILES_AT_ONCE = 48  # a query keeps all its files open, and macOS allows a process 256
 
 
 def sql(name: str) -> str:
@@ -27,41 +31,57 @@ def as_arrow(frame: pl.DataFrame) -> pa.Table:
     return frame.to_arrow(compat_level=pl.CompatLevel.newest())
 
 
-def write_tables(path: Path, tables: Sequence[Table], frames: Frames) -> None:
-    with (
-        replacing(path) as draft,
-        duckdb.connect(draft, config=OFFLINE | {"default_block_size": SMALL_BLOCKS}) as database,
-    ):
+@contextmanager
+def new_database(path: Path, **config: int) -> Iterator[duckdb.DuckDBPyConnection]:
+    if "?" in str(path):  # DuckDB takes the rest for a URL's query, and would look for its log in another folder
+        with TemporaryDirectory() as folder:
+            with new_database(Path(folder) / "new", **config) as database:
+                yield database
+            shutil.copyfile(Path(folder) / "new", path)
+        return
+    with duckdb.connect(path, config=OFFLINE | config) as database:
+        yield database
+        database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
+
+
+def write_tables(tables: Sequence[Table], frames: Frames, path: Path) -> None:
+    with new_database(path, default_block_size=SMALL_BLOCKS) as database:
         database.begin()
         for table in tables:
             database.from_arrow(as_arrow(table.conform(frames[table.name]))).create(table.name)
         database.commit()
-        database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
+
+
+def batches(paths: Sequence[Path]) -> list[Sequence[Path]]:
+    return [paths[first : first + FILES_AT_ONCE] for first in range(0, len(paths), FILES_AT_ONCE)]
 
 
 def rows_in(paths: Sequence[Path], table: Table) -> str:
-    """A query for a table's rows in all the files. With several threads, it shuffles a long table."""
+    """A query for a table's rows in one batch of files. With several threads, it shuffles a long table."""
     files = ", ".join(str(duckdb.ConstantExpression(glob.escape(str(path)))) for path in paths)
     return f"FROM read_duckdb([{files}], table_name = '{table.name}', hive_partitioning = false)"
 
 
 def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
-    if not paths:
-        return {table.name: table.from_rows() for table in tables}
     with _reader().cursor() as database:
-        return {table.name: table.conform(database.sql(rows_in(paths, table)).pl()) for table in tables}
+        return {
+            table.name: table.concat(database.sql(rows_in(batch, table)).pl() for batch in batches(paths))
+            for table in tables
+        }
 
 
-def glance(paths: Sequence[Path], table: Table, rows: int) -> list[tuple[int, pl.DataFrame]]:
+def glance(paths: Sequence[Path], table: Table, rows: int) -> Iterator[tuple[int, pl.DataFrame]]:
     """For each file, the table's length and its first rows."""
-    source = rows_in(paths, table)
-    with _reader().cursor() as database:
-        counts = dict(database.sql(f"SELECT file_index, count(*) {source} GROUP BY ALL").fetchall())
-        heads = database.sql(f"SELECT file_index, * {source} WHERE rowid < {rows}").pl()
-    return [(counts.get(file, 0), heads.filter(file_index=file).drop("file_index")) for file in range(len(paths))]
+    for batch in batches(paths):
+        source = rows_in(batch, table)
+        with _reader().cursor() as database:
+            counts = dict(database.sql(f"SELECT file_index, count(*) {source} GROUP BY ALL").fetchall())
+            heads = database.sql(f"SELECT file_index, * {source} WHERE rowid < {rows}").pl()
+        for file in range(len(batch)):
+            yield counts.get(file, 0), heads.filter(file_index=file).drop("file_index")
 
 
 @cache
 def _reader() -> duckdb.DuckDBPyConnection:
     """Shared, because starting DuckDB takes longer than reading a league-season. One thread keeps rows in order."""
-    return duckdb.connect(config=OFFLINE | {"threads": 1})
+    return duckdb.connect(config=READING | {"threads": 1})

@@ -1,5 +1,6 @@
 """What the published files were made from, known without opening them: an analyst may have them open."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,7 @@ class Receipt(msgspec.Struct):
     inputs: str
     settings: str  # as used, with any overrides from the Launchpad
     stamp: str
+    sizes: dict[str, int]  # of the files that go with it, by their path in the home
 
 
 def inputs_digest(home: Home, catalogue: Catalogue, file_settings: Settings) -> str:
@@ -27,21 +29,27 @@ def inputs_digest(home: Home, catalogue: Catalogue, file_settings: Settings) -> 
 
 def is_published(home: Home, path: Path, inputs: str, settings: Settings | None = None) -> bool:
     """Without `settings`, a fit with overrides counts: it stands until the data or the file's settings change."""
-    if not (path.exists() and _place(home, path).exists()):
+    try:
+        receipt = msgspec.json.decode(_place(home, path).read_bytes(), type=Receipt)
+        is_whole = all((home.root / name).stat().st_size == size for name, size in receipt.sizes.items())
+        has_settings = settings is None or receipt.settings == digest(settings.of_results())
+        return is_whole and has_settings and (receipt.inputs, receipt.stamp) == (inputs, _stamp(home, path))
+    except (FileNotFoundError, msgspec.DecodeError):
         return False
-    receipt = msgspec.json.decode(_place(home, path).read_bytes(), type=Receipt)
-    has_settings = settings is None or receipt.settings == digest(settings.of_results())
-    return has_settings and (receipt.inputs, receipt.stamp) == (inputs, _stamp(path))
 
 
-def sign(home: Home, path: Path, inputs: str, settings: Settings) -> None:
+def sign(home: Home, path: Path, inputs: str, settings: Settings, files: Iterable[Path]) -> None:
+    sizes = {file.relative_to(home.root).as_posix(): file.stat().st_size for file in files}
     with replacing(_place(home, path)) as draft:
-        draft.write_bytes(msgspec.json.encode(Receipt(inputs, digest(settings.of_results()), _stamp(path))))
+        draft.write_bytes(
+            msgspec.json.encode(Receipt(inputs, digest(settings.of_results()), _stamp(home, path), sizes))
+        )
 
 
 def _place(home: Home, path: Path) -> Path:
     return home.store / "receipts" / f"{path.name}.json"
 
 
-def _stamp(path: Path) -> str:
-    return f"{path.stat().st_size}-{path.stat().st_mtime_ns}"
+def _stamp(home: Home, path: Path) -> str:
+    status = (home.warehouses[0] if path == home.warehouse else path).stat()
+    return f"{status.st_size}-{status.st_mtime_ns}"

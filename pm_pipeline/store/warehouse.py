@@ -1,43 +1,61 @@
 """Publishing `warehouse.duckdb`: built aside, made read-only, and swapped in by one rename."""
 
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import duckdb
 
-from pm_pipeline.files import remove_drafts, replacing
+from pm_pipeline.files import put_in_place, remove_drafts, replacing, set_writable
+from pm_pipeline.home import Home
 from pm_pipeline.inplay.schema import WIN_PROBABILITIES
-from pm_pipeline.store.database import OFFLINE, as_arrow, rows_in, sql
+from pm_pipeline.store.database import FILES_AT_ONCE, as_arrow, new_database, read_tables, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
 BUILT_BY_SQL = (STINTS, SHOTS, WIN_PROBABILITIES)  # from sql/warehouse/, which knows each table as `new_<name>`
 
 
-def publish(path: Path, frames: Frames, stored: Iterable[tuple[Table, Sequence[Path]]]) -> None:
-    """A table that is not in `frames` streams from its `stored` files.
+def publish(home: Home, frames: Frames, stored: Iterable[tuple[Table, Sequence[Path]]]) -> None:
+    """A table that is not in `frames` streams from its `stored` files."""
+    with (
+        replacing(home.store / "waiting" / f"{time.time_ns()}.duckdb") as draft,
+        new_database(draft) as database,
+    ):
+        for table, files in stored:
+            if len(files) > FILES_AT_ONCE or not files:
+                frames = read_tables(files, [table]) | frames
+            else:
+                database.register(f"new_{table.name}", database.sql(rows_in(files, table)))
+        for name, frame in frames.items():
+            database.register(f"new_{name}", as_arrow(frame))
+        for table in BUILT_BY_SQL:
+            _create(database, table, sql(f"warehouse/{table.name}"))
+        database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
+        for table in WAREHOUSE_TABLES:
+            if table not in BUILT_BY_SQL:
+                _create(database, table, f"FROM new_{table.name}")
+    swap_in(home)
+    remove_drafts(home.store / "waiting")
 
-    A reader that has the old file open keeps the old file, and so blocks nothing.
-    """
-    with replacing(path) as draft:
-        with duckdb.connect(draft, config=OFFLINE) as database:
-            for table, files in stored:
-                database.register(
-                    f"new_{table.name}", database.sql(rows_in(files, table)) if files else table.from_rows()
-                )
-            for name, frame in frames.items():
-                database.register(f"new_{name}", as_arrow(frame))
-            for table in BUILT_BY_SQL:
-                _create(database, table, sql(f"warehouse/{table.name}"))
-            database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
-            for table in WAREHOUSE_TABLES:
-                if table not in BUILT_BY_SQL:
-                    _create(database, table, f"FROM new_{table.name}")
-            database.execute("CHECKPOINT")
-        draft.chmod(draft.stat().st_mode & 0o444)
+
+def swap_in(home: Home) -> bool:
+    """False while the newest fit must wait: Windows replaces no file that is open. Elsewhere its reader keeps it."""
+    newest, *older = home.warehouses
+    if newest == home.warehouse:
+        return True
+    set_writable(home.warehouse, True)
+    try:
         # A log left by somebody who wrote to the old file would be replayed into the new one.
-        path.with_name(path.name + ".wal").unlink(missing_ok=True)
-    remove_drafts(path.parent, path.name)
+        home.warehouse.with_name(home.warehouse.name + ".wal").unlink(missing_ok=True)
+        for superseded in older[:-1]:
+            superseded.unlink()
+        put_in_place(newest, home.warehouse)
+    except PermissionError:
+        return False
+    finally:
+        set_writable(home.warehouse, False)
+    return True
 
 
 def _create(database: duckdb.DuckDBPyConnection, table: Table, source: str) -> None:

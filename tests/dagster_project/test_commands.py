@@ -4,14 +4,11 @@ import datetime as dt
 import io
 import json
 import shutil
-import sys
-from types import SimpleNamespace
 
 import dagster as dg
 import polars as pl
 import pytest
 
-from dagster_project.cli import main
 from pm_pipeline.evaluation import calendar
 from pm_pipeline.home import Home
 from pm_pipeline.xg import study
@@ -20,21 +17,7 @@ from tests.support.homes import by_season, only, table_of, write_tables
 from tests.support.servers import instance_of
 
 
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    def run(*arguments, home=None):
-        monkeypatch.setattr(
-            sys, "argv", ["plusminus", *map(str, arguments), *(["--home", str(home.root)] if home else [])]
-        )
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=stopped.value.code, out=out, err=err)
-
-    monkeypatch.chdir(tmp_path)
-    return run
-
-
+@pytest.mark.slow
 def test_a_refit_shows_targets_for_the_season_that_changed_and_for_all_once_the_models_move(
     command, small_tables, tmp_path, monkeypatch
 ):
@@ -57,6 +40,7 @@ def test_a_refit_shows_targets_for_the_season_that_changed_and_for_all_once_the_
     assert seasons_shown_after(small_tables) == every_season
 
 
+@pytest.mark.slow
 def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended(
     command, small_tables, tmp_path, monkeypatch
 ):
@@ -111,6 +95,8 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
 
     shutil.rmtree(tmp_path / "data")
     (tmp_path / "data").mkdir()
+    assert "is empty, but held data" in command("run", home=home).err
+    home.remember("sources", [])
     assert "Nothing could be rated" in command("run", home=home).err
     assert table_of(home, "ratings").is_empty()
 

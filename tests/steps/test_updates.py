@@ -27,14 +27,22 @@ def all_at_once(small_tables, tmp_path_factory):
     return home
 
 
-@pytest.fixture
-def home(small_tables, tmp_path):
-    """With a folder for each of its three seasons."""
-    home = Home.locate(tmp_path / "home").create()
+@pytest.fixture(scope="module")
+def finished(small_tables, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    home = Home.locate(folder / "home").create()
     for season, tables in by_season(small_tables).items():
-        write_tables(tables, tmp_path / "data" / season)
-    home.remember("sources", [str(tmp_path / "data")])
+        write_tables(tables, folder / "data" / season)
+    home.remember("sources", ["../data"])
     refresh(home)
+    return folder
+
+
+@pytest.fixture
+def home(finished, tmp_path):
+    """With a folder for each of its three seasons."""
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    refresh(home := Home.locate(tmp_path / "home"))
     return home
 
 

@@ -12,7 +12,7 @@ NUMBERS = Table("numbers", "One row per number", {"number": (INT, "The number")}
 def written(folder, *spans):
     paths = [folder / f"{index}.duckdb" for index in range(len(spans))]
     for path, span in zip(paths, spans, strict=True):
-        write_tables(path, [NUMBERS], {"numbers": pl.DataFrame({"number": span})})
+        write_tables([NUMBERS], {"numbers": pl.DataFrame({"number": span})}, path)
     return paths
 
 

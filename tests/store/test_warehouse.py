@@ -52,7 +52,7 @@ def test_it_is_published_read_only(rated_home):
 
 
 def test_a_home_of_a_later_format_is_refused(tmp_path):
-    (Home.locate(tmp_path).create().root / "format-version").write_text("2")
+    (Home.locate(tmp_path).create().root / "format-version").write_text("3")
     with pytest.raises(PlusMinusError, match="upgrade pm-pipeline"):
         Home.locate(tmp_path)
 

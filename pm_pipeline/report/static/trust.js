@@ -31,7 +31,9 @@ async function trustPage() {
       columns(distinct(grid, "model").map((model) => tuningChart(grid.filter((point) => point.model === model))))),
     data.xg_scores.length > 0 && xgSection(data.xg_scores),
     section("How fresh is the data?", "Each league and season, with its latest match.", table(data.league_seasons, [text("partition", "League and season"), text("state", "State"),
-      number("loaded", "Loaded", whole), number("rejected", "Rejected", whole, WIDE), number("without_xg", "Shots left out", whole, WIDE), number("waiting", "Waiting", whole, WIDE), number("last_date", "Latest", blankOr(String))], { page: 15 })),
+      number("loaded", "Loaded", whole), number("rejected", "Rejected", whole, WIDE),
+      ...(data.league_seasons.some((row) => row.without_xg) ? [number("without_xg", "Shots left out", whole, WIDE)] : []),
+      number("waiting", "Waiting", whole, WIDE), number("last_date", "Latest", blankOr(String))], { page: 15 })),
     section("Rejected matches", rejected ? `Left out as unsound: ${whole(rejected)}.` : "None: every match passed its checks.",
       rejected > 0 && table(data.rejected, [text("match_id", "Match"), text("league", "Competition", WIDE), text("reason", "Why")], { page: 10 })),
   ];
