@@ -28,7 +28,16 @@ def serve_ui(home: Home, port: int) -> int:
                     fail_abandoned_runs(instance, is_command_line=False)
             module = ["--module-name", "dagster_project.definitions", "--working-directory", str(home.dagster)]
             return _run_module(
-                home, "dagster", "dev", *module, "--host", HOST, "--port", str(port), "--log-level", "warning"
+                home,
+                "dagster_project.dev",
+                "dev",
+                *module,
+                "--host",
+                HOST,
+                "--port",
+                str(port),
+                "--log-level",
+                "warning",
             )
     except Timeout:
         raise PlusMinusError(f"The UI is already running for {home.root}.") from None
@@ -45,8 +54,8 @@ def serve_worker(home: Home, name: str, runs: int) -> int:
 
 def _run_module(home: Home, *arguments: str) -> int:
     """Until it ends, or until we are told to stop, which it is then told too."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
-    with subprocess.Popen([sys.executable, "-m", *arguments], cwd=home.dagster, env=os.environ | QUIET) as child:
+    command = [sys.executable, "-m", "dagster_project.supervisor", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=home.dagster, env=os.environ | QUIET) as supervisor:
         for each in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(each, lambda *_: child.terminate())
-        return child.wait()
+            signal.signal(each, lambda *_: supervisor.stdin and supervisor.stdin.close())
+        return supervisor.wait()
