@@ -1,11 +1,11 @@
 """The `plusminus` command. Each command imports what it needs when it runs, so that the quick ones stay quick."""
 
+import io
 import sys
 
 import typer
 
 from dagster_project.cli import fetching, questions, running
-from pm_pipeline.errors import PlusMinusError
 
 PANELS = {
     "Make ratings": (running.demo, running.run, running.status, running.ui, running.backtest, running.study),
@@ -37,14 +37,16 @@ app.add_typer(fetching.app, name="fetch", rich_help_panel="Make ratings")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have a code page that lacks `ć`
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except Exception as error:
-        import duckdb
-
+        from dagster_project.cli.failures import message_for
         from dagster_project.cli.output import tell
 
-        if not isinstance(error, PlusMinusError | OSError | duckdb.OperationalError | duckdb.FatalException):
+        if (message := message_for(error)) is None:
             raise
-        tell(f"Error: {error}")
+        tell(f"Error: {message}")
         sys.exit(1)

@@ -43,9 +43,9 @@ def width() -> int:
 def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits: int = 3) -> None:
     """A table for people has only `columns`, and of those only the ones that hold something."""
     if form == "csv":
-        sys.stdout.write(as_csv_cells(frame).write_csv())
+        sys.stdout.write(CONTROL_CHARACTERS.sub("\ufffd", as_csv_cells(frame).write_csv()))
     elif form == "json":
-        sys.stdout.write(frame.write_json() + "\n")
+        print(CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", frame.write_json()))
     elif frame.height:
         names = [name for name in columns or frame.columns if frame[name].count()]
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -35,8 +36,9 @@ def demo(
     write_simulation(simulate(Plan(DEMO_MATCHES, leagues=3, clubs=12), DEMO_SEED), folder)
     with update(place):
         questions.top(limit=10, home=place.root)
-    say(f"\nSee it with:  plusminus report --home {shlex.quote(str(home))}")
-    say("All of this is simulated. For real matches:  plusminus fetch wyscout && plusminus run")
+    quoted = f'"{home}"' if sys.platform == "win32" else shlex.quote(str(home))
+    say(f"\nSee it with:  plusminus report --home {quoted}")
+    say("All of this is simulated. For real matches: `plusminus fetch wyscout`, and then `plusminus run`.")
 
 
 def run(
