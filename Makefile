@@ -14,11 +14,11 @@ demo: install
 	$(BIN)/plusminus demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs Chromium, Postgres and Redis; a test that lacks its program is skipped.
 test-slow: install
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

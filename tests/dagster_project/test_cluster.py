@@ -4,14 +4,19 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import dagster as dg
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from dagster_project.instance import CLI_TAG, open_instance
+from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.home import Home
-from tests.support.homes import PLUSMINUS, refresh, table_of, with_tables, write_tables
+from tests.support.homes import PLUSMINUS, only, refresh, table_of, with_tables, write_tables
 from tests.support.servers import daemon, free_port, is_listening, program, running, wait_until
 
 pytestmark = pytest.mark.slow
@@ -77,3 +82,25 @@ def test_a_backfill_uses_both_workers_and_gives_the_embedded_ratings(cluster, sm
         ui.until_it_says("Up to date.")
     refresh(embedded := with_tables(tmp_path / "embedded", small_tables))
     assert_frame_equal(table_of(home, "ratings"), table_of(embedded, "ratings"), rel_tol=0, abs_tol=1e-9)
+
+
+def test_a_run_outlasts_a_long_queue_a_command_and_a_wait_for_the_lock(cluster, small_tables, tmp_path):
+    home = with_tables(tmp_path / "home", only(small_tables, pl.int_range(pl.len()) < 3))
+    for key, value in {"cluster": cluster, "settle_seconds": 0, "run_timeout_minutes": 0.25}.items():
+        home.remember(key, value)
+    with daemon(home) as ui, open_instance(home) as instance:
+        (queued,) = wait_until(lambda: ui.runs("scan", "STARTING"), "the scan is at the broker")
+        assert instance.run_monitoring_start_timeout_seconds >= 24 * 3600
+        ui.stop_sensor()
+        with home.lock("command"), home.lock("work"):
+            tags = {CLI_TAG: "true", LIMIT_TAG: NO_LIMIT}
+            command = instance.add_run(dg.DagsterRun("scan", status=dg.DagsterRunStatus.STARTED, tags=tags))
+            with running([*PLUSMINUS, "worker", "--home", home.root], tmp_path / "worker.log"):
+                wait_until(lambda: len(ui.runs("scan", "STARTED")) == 2, "the worker has begun")
+                time.sleep(15 + 20)  # the limit, and two looks by the monitor
+                assert len(ui.runs("scan", "STARTED")) == 2
+                home.lock("work").release()
+                wait_until(lambda: instance.get_run_by_id(queued["runId"]).is_finished, "the scan ends")
+        assert instance.get_run_by_id(queued["runId"]).is_success
+        assert instance.run_launcher.terminate(command.run_id) is False
+    assert "Hit error" not in (tmp_path / "ui.log").read_text()

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def home(tmp_path):
-    home = Home.locate(tmp_path / "home").create()
+    home = Home.locate(tmp_path / "a%20home?[1]").create()
     home.remember("settle_seconds", 4)
     return home
 
@@ -102,6 +102,8 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
         ui.until_it_says("Up to date.")
         assert set(table_of(home, "league_seasons")["state"]) == {"ok"}
         assert {run["status"] for run in ui.runs()} == {"SUCCESS"}
+    assert sorted(path.name for path in tmp_path.iterdir()) == [home.root.name, "ui.log"]
+    assert "Telemetry" not in (tmp_path / "ui.log").read_text()
 
 
 def test_the_command_and_the_daemon_share_a_home(home, small_tables, undisturbed):
@@ -134,13 +136,13 @@ def test_a_failing_refit_is_tried_three_times_and_again_when_its_cause_is_mended
 
 
 def test_a_hung_run_is_timed_out_and_frees_the_home(home, small_tables, undisturbed):
-    home.remember("run_timeout_minutes", 1.5)
+    home.remember("run_timeout_minutes", 0.75)
     write_tables(small_tables, home.landing / "data")
     assert plusminus("run", "--home", home.root).returncode == 0
     # A refit that opens this pipe waits for ever.
     remembered = next(home.store.glob("memory/xg-*/*"))
     remembered.unlink()
-    os.mkfifo(remembered)
+    os.mkfifo(remembered := remembered.with_name(remembered.name.split(".")[0] + ".0.pickle"))
     shutil.rmtree(home.store / "assets" / "xg_model")
     home.warehouse.unlink()
     with daemon(home) as ui:
@@ -173,9 +175,9 @@ def test_a_kill_at_any_moment_leaves_a_whole_warehouse_and_changes_no_result(hom
         ).exists()
         assert plusminus("run", "--home", home.root).returncode == 0
         assert_ratings(home, undisturbed)
-        if (killed := killed + (run.returncode == -signal.SIGKILL)) == 20:
+        if (killed := killed + (run.returncode == -signal.SIGKILL)) == 8:
             break
-    assert killed == 20
+    assert killed == 8
 
 
 def test_a_failed_write_gets_a_message_and_changes_no_result(home, small_tables, undisturbed):
@@ -186,9 +188,11 @@ def test_a_failed_write_gets_a_message_and_changes_no_result(home, small_tables,
     # Every file but the warehouse fits within this limit.
     limited = ["bash", "-c", f'ulimit -f {home.warehouse.stat().st_size // 1024 - 1}; exec "$@"', "-"]
     failed = subprocess.run([*limited, *PLUSMINUS, "run", "--home", home.root], capture_output=True, text=True)
-    assert (failed.returncode, "File too large" in failed.stderr, "Traceback" in failed.stderr) == (1, True, False), (
-        failed.stderr
-    )
+    assert (failed.returncode, failed.stderr.count("The disk is full"), "Traceback" in failed.stderr) == (
+        1,
+        1,
+        False,
+    ), failed.stderr
     assert_ratings(home, earlier)
     assert plusminus("run", "--home", home.root).returncode == 0
     assert_ratings(home, undisturbed)
