@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pm_pipeline.checks import clubs, fixtures, people
+from pm_pipeline.checks import clubs, fixtures, leagues, people
 from pm_pipeline.feeds.repeats import one_row_each
 from pm_pipeline.feeds.schema import FINDINGS, PEOPLE, REJECTED
 from pm_pipeline.table import Frames
@@ -26,7 +26,7 @@ def check_across(frames: Frames) -> Checked:
     by_name = people.namesakes_in(squads, matches, frames["appearances"])
     played = people.under_own_ids(frames["appearances"], by_name)
     matches, of_clubs = clubs.one_id_each(matches, squads)
-    matches, of_leagues = clubs.back_in_their_leagues(matches)
+    matches, of_leagues = leagues.back_in_their_leagues(matches)
     repeats, conflicts = fixtures.listed_twice(matches, played)
     distinct = matches.filter(~pl.col("match_id").is_in([repeat for repeat, _ in repeats]))
     rejected = pl.concat(

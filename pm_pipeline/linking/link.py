@@ -62,8 +62,9 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     links = [(kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())]
     found = (
         frames["matches"]
-        .select("match_id", "league", "season")
+        .select("match_id", "league", "season", listed_in="source_file", is_reused=pl.col("match_id").is_duplicated())
         .join(checked.findings, on="match_id")
+        .filter(~pl.col("is_reused") | (pl.col("listed_in") == pl.col("source_file")))
         .unique()
         .sort(pl.all())
     )

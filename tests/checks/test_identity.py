@@ -83,3 +83,39 @@ def test_a_link_to_an_id_that_does_not_exist_is_named_and_not_applied():
     frames = checked(stints_of(league("North", "Simulated")), typo)
     assert "tables:SimulatedH1" in frames["appearances"]["player_id"]
     assert "tables:SimulatedH99" in frames["link_notes"]["note"].item()
+
+
+def clubs_of(frames):
+    """Which matches each club played at home."""
+    return sorted(frames["matches"].group_by("home_team_id").agg(pl.col("match_id").sort())["match_id"].to_list())
+
+
+@pytest.mark.parametrize(
+    "rows", [pl.int_range(pl.len()) == 4, pl.int_range(pl.len()) > 40, pl.col("season") == "2018-19"]
+)
+def test_a_club_that_is_spelled_another_way_is_known_by_its_players(rows, small_tables):
+    sound = small_tables | {"matches": small_tables["matches"].drop("home_team_id", "away_team_id", strict=False)}
+    name = sound["matches"]["home_team"][4]
+    renamed = changed(
+        sound, "matches", rows, **{c: pl.col(c).replace(name, f"{name} FC") for c in ("home_team", "away_team")}
+    )
+    assert clubs_of(checked(stints_of(renamed))) == clubs_of(checked(stints_of(sound)))
+
+
+def test_club_ids_that_start_again_each_season_merge_nobody(small_tables):
+    def number(column):
+        return (pl.col(column).rank("dense") + pl.col("season").rank("dense")) % 6
+
+    matches = small_tables["matches"].with_columns(home_team_id=number("home_team"), away_team_id=number("away_team"))
+    assert clubs_of(checked(stints_of(small_tables | {"matches": matches}))) == clubs_of(
+        checked(stints_of(small_tables))
+    )
+
+
+def test_a_placeholder_joins_no_clubs(small_tables):
+    matches = small_tables["matches"].drop("home_team_id", "away_team_id", strict=False)
+    unnamed = changed(
+        small_tables | {"matches": matches}, "matches", pl.int_range(pl.len()).is_in([0, 4, 8]), away_team="TBD"
+    )
+    frames = checked(stints_of(unnamed))
+    assert (frames["matches"]["home_team_id"].n_unique(), frames["match_findings"].height) == (6, 0)
