@@ -60,6 +60,7 @@ class Outline(Struct):
     """Enough of a text table to know it again if it loses its end."""
 
     size: int
+    line_ends: int
     beginnings: list[int]  # checksums of its first 64, 128, 256, ... bytes
     last_row: bytes
 
@@ -82,6 +83,7 @@ class Catalogue(Struct, dict=True):
     problems: list[tuple[str, str | None, str]] = []
     sources: list[str] = []
     format: int = 1
+    vacated: list[str] = []  # the sources whose files have all moved to another
 
     @classmethod
     def load(cls, home: Home) -> "Catalogue":

@@ -22,6 +22,7 @@ class Shortened(NamedTuple):
     old: Outline
     new: Outline
     ending: bytes
+    has_last_row: bool
 
     @property
     def ends_a_row(self) -> bool:
@@ -30,9 +31,9 @@ class Shortened(NamedTuple):
     @property
     def is_cut(self) -> bool:
         old, new = self.old, self.new
-        if old.size - new.size <= len(old.last_row) + 4:  # an edit, unless the last row breaks off
+        if old.line_ends - new.line_ends <= 1:  # an edit, unless the last row breaks off
             return not self.ends_a_row and new.last_row != old.last_row and old.last_row.startswith(new.last_row)
-        return old.beginnings[: len(new.beginnings)] == new.beginnings and new.last_row != old.last_row
+        return old.beginnings[: len(new.beginnings)] == new.beginnings and not self.has_last_row
 
 
 def outline_uncut(delivery: Delivery, last: dict[str, Outline]) -> tuple[dict[str, Outline], bool]:
@@ -43,7 +44,8 @@ def outline_uncut(delivery: Delivery, last: dict[str, Outline]) -> tuple[dict[st
             content, name = file.read(), file.location.name
             outlines[name] = _outline(content)
             if name in last and len(content) < last[name].size:
-                shortened.append(Shortened(file, last[name], outlines[name], content[-8:].translate(None, b"\r\0")))
+                ending = content[-8:].translate(None, b"\r\0")
+                shortened.append(Shortened(file, last[name], outlines[name], ending, last[name].last_row in content))
     is_meant = any(table.ending.endswith(b"\n\n") for table in shortened)
     for table in shortened:
         is_withdrawal = table.ends_a_row and len(shortened) > 1  # matches leave every table, and by whole rows
@@ -58,7 +60,7 @@ def outline_uncut(delivery: Delivery, last: dict[str, Outline]) -> tuple[dict[st
 def _outline(content: bytes) -> Outline:
     view, ending = memoryview(content), content[-LONGEST_ROW:].rstrip(b"\r\n\0")
     beginnings = [zlib.crc32(view[: 1 << power]) for power in range(FIRST_CHECKED, len(content).bit_length())]
-    return Outline(len(content), beginnings, ending.rpartition(b"\n")[2])
+    return Outline(len(content), content.count(b"\n"), beginnings, ending.rpartition(b"\n")[2])
 
 
 def refuse_if_rows_are_lost(delivery: Delivery, old: list[Feed], new: Feed) -> None:

@@ -13,7 +13,8 @@ from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.home import Home
 from pm_pipeline.paths import is_inside, on_disk
 
-EMPTIED = "is empty, but held data when it was last read. If that is meant, take it out of `sources` in plusminus.toml"
+EMPTIED = "is empty, but held data when it was last read"
+IF_MEANT = "If that is meant, take it out of `sources` in plusminus.toml"
 
 
 def take_inventory(listing: Listing, known: dict[str, FileEntry], to_examine: set[str]) -> dict[str, FileEntry]:
@@ -28,6 +29,7 @@ def take_inventory(listing: Listing, known: dict[str, FileEntry], to_examine: se
     _landing, *others = listing.sources
     emptied = [source for source in others if holds_feeds(source, known) and not holds_feeds(source, files)]
     causes = dict.fromkeys(emptied, EMPTIED) | listing.unreadable
+    causes |= {source: f"{causes[source]}. {IF_MEANT}" for source in others if source in causes}
     for folder in sorted(causes, key=lambda folder: folder in listing.unreadable):
         lost = {path: entry for path, entry in known.items() if is_inside(path, folder)}
         nothing = FileEntry("", "", [Member(SourceFile(folder))])

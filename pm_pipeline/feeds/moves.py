@@ -24,16 +24,25 @@ def follow_moves(before: Catalogue, listing: Listing) -> Catalogue:
     if not gone:
         return before
     files, deliveries = dict(before.files), dict(before.deliveries)
+    arrived: set[str] = set()
     for move in [*_by_content(before, list(gone), listing), *_by_settings(before, listing)]:
         moved = [path for path in gone if is_inside(path, move[0])]
         for path in moved:
             entry = gone.pop(path)
             members = [_moved_member(member, move) for member in entry.members]
+            if _moved(path, move) in listing.stamps:
+                arrived.add(path)
             files.setdefault(_moved(path, move), replace(entry, stamp="", members=members))
         for key, delivery in before.deliveries.items() if moved else ():
             provider, _, name = key.partition(":")
             deliveries.setdefault(f"{provider}:{_moved(name, move)}", delivery)
-    return replace(before, files=files, deliveries=deliveries)
+    vacated = list(before.vacated)
+    for source in listing.sources[1:]:
+        held = {path for path, entry in before.files.items() if entry.is_feed and is_inside(path, source)}
+        if held and held <= arrived:  # or its old data would compete with every correction
+            vacated.append(source)
+            files = {path: entry for path, entry in files.items() if path not in held}
+    return replace(before, files=files, deliveries=deliveries, vacated=vacated)
 
 
 def _by_content(before: Catalogue, gone: list[str], listing: Listing) -> list[Move]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 
@@ -55,10 +56,14 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
     before = open_catalogue(home)
     unseen = changed_unseen(home, before)
     before = follow_moves(before, listing)
+    vacated = [source for source in before.vacated if source in listing.unreadable]
+    present = replace(
+        listing, unreadable={path: why for path, why in listing.unreadable.items() if path not in vacated}
+    )
     stamps = {path: entry.stamp for path, entry in before.files.items() if before.readers == readers}
     changed = unseen.union(path for path, stamp in listing.stamps.items() if stamps.get(path) != stamp)
     try:
-        files = take_inventory(listing, before.files, changed)
+        files = take_inventory(present, before.files, changed)
         deliveries = dict(_read_changes(home, files, before, progress))
     finally:
         opened_zip.cache_clear()  # or Windows would not let the user move it
@@ -66,7 +71,10 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
     problems = list(
         dict.fromkeys(_problems([member for each in files.values() for member in each.members], deliveries))
     )
-    catalogue = Catalogue(listing.fingerprint, readers, files, deliveries, problems, listing.sources, before.format)
+    problems += [("note", None, f"{source}: has moved, and can be taken out of `sources`") for source in vacated]
+    catalogue = Catalogue(
+        listing.fingerprint, readers, files, deliveries, problems, listing.sources, before.format, vacated
+    )
     catalogue.save(home)
     return catalogue
 

@@ -68,6 +68,15 @@ def test_a_renamed_source_keeps_its_last_good_data(is_old_one_kept_a_while, seas
     assert standing(home) == ("ok", 30)
 
 
+def test_a_source_that_has_moved_does_not_compete_with_its_corrections(season, tmp_path):
+    home, folder = scanned(tmp_path, season)
+    folder.parent.rename(home.root / "other")
+    home.remember("sources", ["data", "other"])
+    assert standing(home) == ("ok", 30)
+    write_tables(only(season, pl.int_range(pl.len()) > 1), home.root / "other" / "2016-17")
+    assert (standing(home), scan(home).errors) == (("ok", 28), [])
+
+
 def test_a_damaged_archive_is_followed_when_it_is_renamed(season, tmp_path):
     home, folder = scanned(tmp_path, season, "landing")
     archive = shutil.make_archive(folder, "zip", folder)
@@ -122,6 +131,9 @@ def test_rows_that_are_taken_out_on_purpose_are_no_cut(season, tmp_path):
     write_tables(fewer, folder)
     assert standing(home) == ("ok", 20)
     for shots in (fewer["shots"][:-1], fewer["shots"][:-1].filter(pl.int_range(pl.len()) != 200)):
+        shots.write_csv(folder / "shots.csv")
+        assert standing(home) == ("ok", 20)
+    for shots in (pl.concat([fewer["shots"], fewer["shots"][:30]]), fewer["shots"]):
         shots.write_csv(folder / "shots.csv")
         assert standing(home) == ("ok", 20)
     for last_row in ("P1,,1000\n\n", "P1,,100\n", "P1,,2"):
