@@ -7,9 +7,10 @@ import polars as pl
 
 from pm_pipeline.checks.findings import findings
 from pm_pipeline.checks.lineups import starters_of
-from pm_pipeline.feeds.schema import EVENTS, REPAIRED, TOUCHES, UNKNOWN_PLAYER, Feed
+from pm_pipeline.feeds.schema import EVENTS, FINDINGS, REJECTED, REPAIRED, TOUCHES, UNKNOWN_PLAYER, Feed
 
 PLAYER = ["match_id", "side", "player_id"]
+FEWEST_TO_JUDGE_BY, SHARE_OF_A_RULE = 10, 0.6
 PERIOD_STEP = 1e5  # seconds: far more than a period lasts
 TIME = (pl.col("period") * PERIOD_STEP + pl.col("second")).alias("time")  # only runs forward
 
@@ -78,3 +79,27 @@ def _first_actions_of_the_unseen(feed: Feed) -> pl.DataFrame:
     seen = pl.concat([starters_of(feed), feed.events.filter(type="on").select(PLAYER)])
     unseen = actions.join(bench, on=PLAYER, how="semi").join(seen, on=["match_id", "player_id"], how="anti")
     return unseen.group_by(PLAYER).agg(TIME.min())
+
+
+def naming_the_wrong_people(feed: Feed) -> pl.DataFrame:
+    """Now and then a man is not replaced, or a coach is sent off. If that is the rule, a column is empty or wrong."""
+    kind, matches = pl.col("type"), feed.listed_matches
+    entrants = feed.events.filter(type="on").select(PLAYER)
+    named = pl.concat([feed.lineups.select(PLAYER), entrants]).select("match_id", "player_id")
+    cards = feed.events.filter(type="red_card")
+    leavers = feed.events.filter(kind.is_in(["off", "retired"]))
+    benches = feed.lineups.filter(~pl.col("is_starter"))
+    from_a_bench = entrants.join(benches, on=["match_id", "side"], how="semi")
+    faults = {
+        "an entrant is not on the listed bench": (
+            from_a_bench.join(benches, on=PLAYER, how="anti"),
+            from_a_bench.height,
+        ),
+        "nobody comes on for a substituted player": (leavers.filter(type="retired"), leavers.height),
+        "a red card names nobody in the line-ups": (cards.join(named, on=named.columns, how="anti"), cards.height),
+    }
+    return FINDINGS.concat(
+        findings(rows, matches, REJECTED, pl.lit(f"{fault}, as in {rows.height:,} of the season's {among:,}"), "events")
+        for fault, (rows, among) in faults.items()
+        if among >= FEWEST_TO_JUDGE_BY and rows.height > SHARE_OF_A_RULE * among
+    )

@@ -20,6 +20,7 @@ CHECKS = (
     lineups.without_two_elevens,
     clock.impossible_times,
     score.goals_not_adding_up,
+    changes.naming_the_wrong_people,
     touches.players_acting_off_the_pitch,
     lineups.of_another_club,
     shots.doubtful_shots,

@@ -17,6 +17,8 @@ EDGE = 0.05  # of the pitch, beyond its lines
 FEWEST_TO_JUDGE_BY = 4  # shots
 FEWEST_USUALLY, FEWEST_EVER, FEWEST_IF_ONE_SIDED = 15, 5, 8
 FEWEST_MATCHES = 10
+MANY_TOUCHES = 100
+MOST_GOALS_WITHOUT_A_MISS, MOST_MATCHES_WITHOUT_A_MISS = 2, 3
 HALF_TIME, LATEST_STOPPAGE = 45, 50  # feeds write first-half stoppage time as minutes 46 and up
 UNLIKELY = 1e-6
 # Of a league-season's shots, once there are enough to tell: real shares are about 0.11 and 0.2.
@@ -45,8 +47,11 @@ def doubtful_shots(feed: Feed) -> pl.DataFrame:
     if feed.shots.is_empty():
         return findings(feed.shots, feed.listed_matches, NO_XG, pl.lit(""))
     facts = _facts(feed)
-    # A feed that lists every action has left no shot out, however few there are.
-    reason = pl.coalesce(*_not_its_own(), pl.when(~pl.col("has_touches")).then(pl.coalesce(_incomplete())))
+    # A feed that lists every action has left no shot out, however few there are, unless all are goals.
+    is_vouched_for = (pl.col("touches") > 0) & (
+        (pl.col("scored") < pl.col("shots")) | (pl.col("touches") < MANY_TOUCHES)
+    )
+    reason = pl.coalesce(*_not_its_own(), pl.when(~is_vouched_for).then(pl.coalesce(_incomplete())))
     return findings(facts, feed.listed_matches, NO_XG, reason, "shots")
 
 
@@ -82,8 +87,9 @@ def _facts(feed: Feed) -> pl.DataFrame:
             goals.group_by("match_id").agg(first_goal=minute.min(), last_goal=minute.max()), on="match_id", how="left"
         )
         .join(feed.listed_matches.select("match_id", "league", "season"), on="match_id")
+        .join(feed.touches.group_by("match_id").len("touches"), on="match_id", how="left")
         .with_columns(
-            has_touches=pl.col("match_id").is_in(feed.touches["match_id"].unique().implode()),
+            pl.col("touches").fill_null(0),
             scored=pl.col("home_scored") + pl.col("away_scored"),
         )
     )
@@ -120,6 +126,10 @@ def _incomplete() -> list[pl.Expr]:
     scored_unseen = pl.any_horizontal((pl.col(f"{side}_shots") == 0) & (pl.col(f"{side}_goals") > 0) for side in SIDES)
     is_goal_missing = pl.col("scored") < pl.col("home_goals") + pl.col("away_goals")
     is_goal_outside = (pl.col("last_goal") > last + 5) | (pl.col("first_goal") < first - 5)
+    missless_goals = pl.max_horizontal(
+        pl.when(pl.col(f"{side}_shots") == pl.col(f"{side}_scored")).then(f"{side}_scored") for side in SIDES
+    )
+    is_common = in_season(missless_goals.count()) > MOST_MATCHES_WITHOUT_A_MISS + matches / 75
     ends_early = last < LAST_QUARTER
     early_ends = in_season(ends_early.sum())
     return [
@@ -127,6 +137,10 @@ def _incomplete() -> list[pl.Expr]:
         when(
             scored_unseen | (is_one_sided & ~is_a_rout & ((shots > 2) | (one_sided > 2))),
             "only one side's shots are listed",
+        ),
+        when(
+            (missless_goals > MOST_GOALS_WITHOUT_A_MISS) | (missless_goals.is_not_null() & is_common),
+            "one side's only shots are its goals",
         ),
         when(is_enough & ((last < LATEST_STOPPAGE) | (first >= HALF_TIME)), "only one half's shots are listed"),
         when(

@@ -11,6 +11,7 @@ import polars as pl
 from pm_pipeline.errors import FeedError
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-", "\\n")
+SPREADSHEET_ERRORS = ("#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!")
 ROW = "#row"
 WHOLE_ROW = "the row"
 MOST_SLIPS, SHARE_OF_SLIPS = 2, 1 / 3
@@ -66,10 +67,16 @@ class Sheet:
     def parse(self, column: str, parser: Callable[[str], Any], dtype: pl.DataType, required: bool = False) -> pl.Series:
         """Apply `parser` to each distinct cell. Its ValueError says what the cell should have been."""
         cells = self.text(column, required)
-        parsed, causes = {}, {}
+        parsed: dict[str, Any] = {}
+        causes = {}
         for cell in cells.drop_nulls().unique(maintain_order=True):
             try:
-                parsed[cell] = None if cell.lower() in BLANKS and not required else parser(cell)
+                if cell.lower() in BLANKS and not required:
+                    parsed[cell] = None
+                elif cell.lower() in SPREADSHEET_ERRORS:
+                    causes[cell] = "is a spreadsheet's error"
+                else:
+                    parsed[cell] = parser(cell)
             except ValueError as error:
                 causes[cell] = str(error)
         if causes:

@@ -36,13 +36,16 @@ _event_type = choice(
         "goal": "goals penalty_goal penalty_scored goal_penalty goal_header goal_free_kick goal_volley",
         "own_goal": "og",
         "red_card": "red rc y2c 2y 2nd_yellow second_yellow second_yellow_card yellow_red yellow_red_card sent_off "
-        "sending_off send_off dismissal dismissed straight_red direct_red card_red expulsion expelled",
+        "sending_off send_off dismissal dismissed straight_red direct_red card_red expulsion expelled r "
+        "second_booking double_yellow two_yellows second_caution platzverweis rote_karte gelb_rot rode_kaart",
     }
 )
 # What a type that is not in that list means, from its words. The first to match decides.
 EVENT_WORDS = {
     "abandoned": r"\b(abandon|forfeit|walkover)|\bmatch (suspended|awarded)",
     "unclear": r"\b(red|subs?|substitut\w*)\b.*\b(cancel|rescind|overturn|revers)",
+    "about_a_substitute": r"^(yellow|booking|booked|caution|goal|shot|foul|assist|penalty)\b"
+    r"(?!.*\b(red|second|2nd)\b).*\bsubs?\w*",
     "off": r"^(player|subs?|subbed|substitut(ed?|ion)) ?(off|out)$",
     "on": r"^(player|subs?|subbed|substitut(ed?|ion)) ?(on|in)$",
     "substitution": r"\b(subs?|subst\w*|subbed|replace\w*|\w*wechsel\w*|cambio|sustitu\w*|sostitu\w*|remplace\w*)\b"
@@ -50,10 +53,9 @@ EVENT_WORDS = {
     "red_card": r"^(red card|second yellow|2nd yellow|sent off)\b(?!.*\b(var|review|check))",
 }
 MAY_LEAVE = (
-    r"\b(red|rot\w*|roj[ao]|rouge|ross[ao]|vermelho|expul\w*|espul\w*|eject\w*|retire\w*|withdr\w*)\b|^(off|out|on|in)$"
-)
-MAY_LEAVE += (
-    r"|\b(injur\w*|stretcher\w*|carried|taken|went|goes|sent|comes?|came) (off|on)\b|\b(leaves|left the)\b|\bsin bin"
+    r"\b(red|rode|rood|rot\w*|roj[ao]|rouge|ross[ao]|vermelho|expul\w*|espul\w*|eject\w*|retire\w*|withdr\w*)\b"
+    r"|\b(second|2nd|double) (book|caution|yellow)|^(off|out|on|in)$|\b(leaves|left the)\b|\bsin bin"
+    r"|\b(injur\w*|stretcher\w*|carried|taken|went|goes|sent|comes?|came) (off|on)\b"
 )
 _situation = choice(
     {

@@ -96,3 +96,27 @@ def test_a_twelfth_man_rejects_the_match():
 def test_positions(code, position):
     frames = stints_of(changed(match(), "lineups", pl.col("player_id") == "H5", position=code))
     assert frames["appearances"].filter(player_id="tables:H5")["position"].item() == position
+
+
+@pytest.mark.parametrize(("word", "minutes"), [("Second booking", 60.5), ("R", 60.5), ("Yellow card (sub)", 90)])
+def test_words_for_cards(word, minutes):
+    assert minutes_of(stints_of(match((61, word, "H9"))))["H9"] == minutes
+
+
+def test_a_name_where_an_id_belongs_is_that_player():
+    tables = changed(match((61, "red_card", "H9")), "events", EVERY_ROW, player_id="Simulated home 9")
+    assert minutes_of(stints_of(tables))["H9"] == 60.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        ("substitution", {"player_in_id": None}),
+        ("substitution", {"player_in_id": "?" + pl.col("player_in_id")}),
+        ("red_card", {"player_id": "?7"}),
+    ],
+)
+def test_a_column_that_is_wrong_all_season_rejects_the_matches_that_it_touches(kind, cells, small_tables):
+    tables = changed(small_tables, "events", pl.col("type") == kind, **cells)
+    touched = set(small_tables["events"].filter(type=kind)["match_id"])
+    assert set(reasons(stints_of({name: tables[name] for name in ("matches", "lineups", "events")}))) == touched

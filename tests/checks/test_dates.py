@@ -62,3 +62,16 @@ def test_a_day_on_which_both_clubs_play_others_rejects_the_match(small_tables):
     assert reasons(checked(stints_of(tables))) == {
         moved["match_id"]: f"both clubs play other matches on {matches['date'][0]}"
     }
+
+
+def test_whole_match_days_under_the_wrong_year_are_rejected(small_tables):
+    is_moved = pl.int_range(pl.len()).is_between(6, 11)
+    tables = changed(
+        small_tables, "matches", is_moved, date=(pl.col("date").str.to_date() + dt.timedelta(365)).cast(str)
+    )
+    assert len(reasons(stints_of(tables))) == 6
+
+
+@pytest.mark.parametrize("cells", [{"league": "#N/A"}, {"home_goals": "#REF!", "away_goals": "#REF!"}])
+def test_a_spreadsheets_error_rejects_its_match(cells):
+    assert "is a spreadsheet's error" in reasons(stints_of(changed(THREE, "matches", LAST, **cells)))["15"]

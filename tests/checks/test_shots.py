@@ -66,3 +66,8 @@ def test_shots_toward_the_wrong_goal_are_turned_round(small_tables, victim):
     expected = stints_of(small_tables)["placed_shots"]["x"].sum()
     assert frames["placed_shots"]["x"].sum() == pytest.approx(expected)
     assert list(reasons(frames, "repaired")) == [victim]
+
+
+def test_a_log_that_has_only_the_goals_of_the_opponents_leaves_no_xg(small_tables):
+    shots = small_tables["shots"].filter((pl.col("side") == "home") | pl.col("goal"))
+    assert stints_of(small_tables | {"shots": shots})["placed_shots"].is_empty()

@@ -142,3 +142,13 @@ def test_a_mutated_file_gives_sound_stints_or_a_message_that_names_it(name, tmp_
         assert all(str(folder) in message for _, _, message in catalogue.problems)
         assert (frames["stints"]["minutes"] > 0).all()
         assert frames["stints"]["home_goals"].sum() == frames["matches"]["home_goals"].sum()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [(r'"time": "?[789]\d"?', '"time": "60"', "abandoned"), (r'"minute": "?10"?', '"minute": "130"', "minute 130")],
+)
+def test_an_understat_match_of_an_impossible_length_is_rejected(old, new, reason, tmp_path):
+    for path in write_files(FORMATS["understat"](), tmp_path / "in").rglob("*.json"):
+        path.write_text(re.sub(old, new, path.read_text()))
+    assert reason in read_folder(tmp_path / "in", tmp_path / "home")[1]["rejected_matches"]["reason"].item()

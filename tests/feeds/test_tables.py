@@ -102,6 +102,7 @@ VARIANTS = {
     },
     "pasted twice into each table": csv_files(lambda rows: rows + rows[1:]),
     "beside a fixture list": csv_files() | {"fixtures.csv": respelled({"2": ""})["matches.csv"]},
+    "a row of totals": csv_files() | {"matches.csv": csv_files()["matches.csv"] + b"Total,,,,,,2,2,\n"},
     "delivered twice": {f"{folder}/{name}": each for name, each in csv_files().items() for folder in "ab"},
 }
 

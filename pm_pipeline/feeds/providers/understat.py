@@ -29,6 +29,7 @@ LEAGUES = {
 }
 SIDES = {"h": "home", "a": "away"}
 SHOT_TYPES = {"Penalty": "penalty", "DirectFreekick": "free_kick"}
+SHORTEST_MATCH, LATEST_SHOT = 76, 115  # minutes
 FULL_TIME = 90
 
 
@@ -177,6 +178,9 @@ def read(delivery: Delivery) -> Feed:
         feed.reject(error)
         return feed.build()
     add(fixture, is_here=shots is not None, **files)
+    if shots is not None and (fault := _odd_length(rosters, shots)):
+        feed.reject(file.bad_value(fault))
+        return feed.build()
     return feed.build() if shots is None else _with_play(feed, rosters, shots)
 
 
@@ -187,6 +191,22 @@ def _rosters_and_shots(file: SourceFile, shots_file: SourceFile) -> tuple[Roster
     if rosters is None:
         return read_json(file, Rosters), None if shots_file == file else read_json(shots_file, Shots)
     return rosters, shots or {}
+
+
+def _odd_length(rosters: Rosters, shots: Shots) -> str | None:
+    """The feed has no clock, and only league matches."""
+    if (
+        0
+        < (played := max((row.time for roster in rosters.values() for row in _rows(roster)), default=0))
+        < SHORTEST_MATCH
+    ):
+        return f"nobody plays more than {played} minutes: it was abandoned"
+    last = max((shot.minute for side in shots.values() for shot in side), default=0)
+    return f"a shot is taken in minute {last}" if last > LATEST_SHOT else None
+
+
+def _rows(roster: dict[str, Appearance] | list[Appearance]) -> list[Appearance]:
+    return list(roster.values()) if isinstance(roster, dict) else roster
 
 
 def _league(delivery: Delivery) -> str:
@@ -206,7 +226,7 @@ def _league(delivery: Delivery) -> str:
 def _with_play(feed: FeedBuilder, rosters: Rosters, listed_shots: Shots) -> Feed:
     events, shots = [], []
     for key, roster in rosters.items():
-        side, rows = SIDES[key], list(roster.values()) if isinstance(roster, dict) else roster
+        side, rows = SIDES[key], _rows(roster)
         ids_by_name = {row.player: row.player_id for row in rows}
         for row in rows:
             feed.lineup(side, row.player_id, row.position != "Sub", vocabulary.position(row.position))

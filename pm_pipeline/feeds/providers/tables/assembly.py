@@ -10,6 +10,7 @@ from pm_pipeline.feeds.minutes import place_on_clock
 from pm_pipeline.feeds.providers.tables import rows
 from pm_pipeline.feeds.providers.tables.extra_time import until_golden_goals, with_extra_time
 from pm_pipeline.feeds.providers.tables.gaps import cut_off_matches, matches_with_stray_rows
+from pm_pipeline.feeds.providers.tables.names import with_ids_for_names
 from pm_pipeline.feeds.providers.tables.zeros import restore_leading_zeros
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
 from pm_pipeline.feeds.schema import FINDINGS, IS_PLAYED, NO_XG, PARTS, REJECTED, Feed
@@ -46,6 +47,7 @@ def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed
     copies = {role: [_sound(frame) for frame in parts[role]] for role in PARTS}
     listed = [frame.drop_nulls("match_id").drop("flaw", "file") for frame in parts["matches"]]
     tables = without_pasted_copies(merge_repeats(copies | {"listed_matches": listed}))
+    tables |= {role: with_ids_for_names(tables[role], tables["lineups"]) for role in ("events", "shots")}
     matches, events, shots = tables["listed_matches"], tables["events"].filter(IS_USED), tables["shots"]
     for role in PARTS:
         files = whole[role].group_by("match_id").agg(pl.col("file").min().alias(f"{role}_file"))

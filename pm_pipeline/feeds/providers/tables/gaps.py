@@ -9,7 +9,7 @@ from pm_pipeline.feeds.schema import IS_PLAYED, NO_XG, REJECTED
 
 FEWEST_MISSING = 3
 FEWEST_TO_JUDGE_BY, USUAL_SHARE = 20, 0.95
-CLOSING_MINUTE = 85
+CLOSING_MINUTE = 80
 
 Finding = dict[str, str]
 

@@ -1,6 +1,8 @@
 """Each plain table's cells as typed rows. A row's `flaw` is its first cell that matters and cannot be read."""
 
 from collections import Counter
+from functools import reduce
+from operator import or_
 
 import polars as pl
 
@@ -29,7 +31,9 @@ EDGE_TOLERANCE = 0.05
 def read_matches(sheet: Sheet) -> pl.DataFrame:
     """A match with no number in its score is a fixture, whose date and clubs need not be known yet."""
     sheet.require(*COLUMNS["matches"])
-    scores = (sheet.text(f"{side}_goals").str.contains(r"\d").fill_null(False) for side in SIDES)
+    described = [sheet.text(column).is_not_null() for column in ("league", "date", "home_team", "away_team")]
+    sheet = sheet.keep(reduce(or_, described))  # a row of totals is no match
+    scores = (sheet.text(f"{side}_goals").str.contains(r"\d|^#.*[!?]$").fill_null(False) for side in SIDES)
     is_played = next(scores) | next(scores)
     played = sheet.keep(is_played)
     seasons = sheet.parse("season", cells.season, TEXT, required=True)
