@@ -67,6 +67,8 @@ class Sheet:
     def parse(self, column: str, parser: Callable[[str], Any], dtype: pl.DataType, required: bool = False) -> pl.Series:
         """Apply `parser` to each distinct cell. Its ValueError says what the cell should have been."""
         cells = self.text(column, required)
+        if not cells.count():
+            return pl.Series(column, dtype=dtype).extend_constant(None, len(cells))
         parsed: dict[str, Any] = {}
         causes = {}
         for cell in cells.drop_nulls().unique(maintain_order=True):
