@@ -55,6 +55,7 @@ def test_earlier_history_is_unchanged(both):
     assert_frame_equal(whole, cut, rel_tol=0, abs_tol=1e-10)
 
 
+@pytest.mark.slow
 def test_a_rating_date_gives_the_ratings_of_a_home_that_ends_before_it(both):
     match, homes = both
     for home in homes:

@@ -55,6 +55,7 @@ def states(home):
     return table_of(home, "league_seasons")["state"].to_list()
 
 
+@pytest.mark.slow
 def test_seasons_one_at_a_time_in_any_order_give_the_same_as_all_at_once(small_tables, all_at_once, tmp_path):
     home, seasons = Home.locate(tmp_path).create(), by_season(small_tables)
     for season in ("2018-19", "2016-17", "2017-18"):

@@ -111,6 +111,7 @@ def test_the_command_heals_dagsters_files_too(damage, small_tables, tmp_path, co
         assert_same_contents(contents(home), expected)
 
 
+@pytest.mark.slow
 def test_what_nothing_uses_is_pruned(small_tables, tmp_path):
     def stored(home):
         return {path.relative_to(home.store).parent for path in home.store.rglob("*") if path.is_file()}
