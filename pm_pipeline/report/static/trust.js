@@ -34,7 +34,7 @@ async function trustPage() {
       number("loaded", "Loaded", whole), number("rejected", "Rejected", whole, WIDE),
       ...(data.league_seasons.some((row) => row.without_xg) ? [number("without_xg", "Shots left out", whole, WIDE)] : []),
       number("waiting", "Waiting", whole, WIDE), number("last_date", "Latest", blankOr(String))], { page: 15 })),
-    section("Rejected matches", rejected ? `Left out as unsound: ${whole(rejected)}.` : "None: every match passed its checks.",
+    section("Rejected matches", rejected ? `Left out as unsound: ${whole(rejected)}.` : "None.",
       rejected > 0 && table(data.rejected, [text("match_id", "Match"), text("league", "Competition", WIDE), text("reason", "Why")], { page: 10 })),
   ];
 }
