@@ -57,6 +57,7 @@ def test_the_example_files_are_valid(tmp_path):
     assert read_overrides(tmp_path / "links.csv").height == 5
 
 
+@pytest.mark.slow
 def test_the_template_is_rated(tmp_path):
     assert run_examples("own-data.md", tmp_path) == 2
 

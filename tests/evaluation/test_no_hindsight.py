@@ -12,6 +12,8 @@ from tests.support.homes import only, refresh, table_of, with_tables
 
 FIRST = dt.date(2018, 1, 10)
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
@@ -55,7 +57,6 @@ def test_earlier_history_is_unchanged(both):
     assert_frame_equal(whole, cut, rel_tol=0, abs_tol=1e-10)
 
 
-@pytest.mark.slow
 def test_a_rating_date_gives_the_ratings_of_a_home_that_ends_before_it(both):
     match, homes = both
     for home in homes:

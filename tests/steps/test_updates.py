@@ -69,6 +69,7 @@ def test_the_api_rates_frames_as_the_pipeline_does(small_tables, all_at_once):
     assert_frame_equal(found["ratings"], table_of(all_at_once, "ratings"), rel_tol=0, abs_tol=1e-9)
 
 
+@pytest.mark.slow
 def test_a_new_match_day_redoes_one_league_season_and_gives_the_same_as_a_run_from_nothing(
     small_tables, tmp_path, monkeypatch
 ):
