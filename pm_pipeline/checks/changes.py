@@ -7,6 +7,7 @@ import polars as pl
 
 from pm_pipeline.checks.findings import findings
 from pm_pipeline.checks.lineups import starters_of
+from pm_pipeline.feeds.minutes import IS_GOAL
 from pm_pipeline.feeds.schema import EVENTS, FINDINGS, REJECTED, REPAIRED, TOUCHES, UNKNOWN_PLAYER, Feed
 
 PLAYER = ["match_id", "side", "player_id"]
@@ -74,7 +75,7 @@ def _unreplaced(changes: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _first_actions_of_the_unseen(feed: Feed) -> pl.DataFrame:
     """Of substitutes who act although they are never listed as coming on."""
-    actions = TOUCHES.concat([feed.touches, feed.shots, feed.events.filter(pl.col("type").is_in(["goal", "own_goal"]))])
+    actions = TOUCHES.concat([feed.touches, feed.shots, feed.events.filter(IS_GOAL)])
     bench = pl.concat([feed.lineups.select(PLAYER), feed.touches.select(PLAYER)])
     seen = pl.concat([starters_of(feed), feed.events.filter(type="on").select(PLAYER)])
     unseen = actions.join(bench, on=PLAYER, how="semi").join(seen, on=["match_id", "player_id"], how="anti")

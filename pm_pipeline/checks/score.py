@@ -3,14 +3,13 @@
 import polars as pl
 
 from pm_pipeline.checks.findings import findings, when
+from pm_pipeline.feeds.minutes import IS_GOAL
 from pm_pipeline.feeds.schema import REJECTED, SIDES, Feed
 
 
 def credited_goals(events: pl.DataFrame) -> pl.DataFrame:
     """With `is_own_goal`, and with `side` the one that each counts for."""
-    goals = events.filter(pl.col("type").is_in(["goal", "own_goal"])).with_columns(
-        is_own_goal=pl.col("type") == "own_goal"
-    )
+    goals = events.filter(IS_GOAL).with_columns(is_own_goal=pl.col("type") == "own_goal")
     is_for_home = (pl.col("side") == "home") != pl.col("is_own_goal")
     return goals.with_columns(side=pl.when(is_for_home).then(pl.lit("home")).otherwise(pl.lit("away")))
 

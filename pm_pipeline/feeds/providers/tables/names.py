@@ -2,7 +2,7 @@
 
 import polars as pl
 
-PLAYER_COLUMNS = ("player_id", "player_in_id", "assist_player_id")
+from pm_pipeline.feeds.providers.tables.rows import PLAYER_COLUMNS
 
 
 def with_ids_for_names(rows: pl.DataFrame, lineups: pl.DataFrame) -> pl.DataFrame:

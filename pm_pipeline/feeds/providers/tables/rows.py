@@ -21,6 +21,7 @@ COLUMNS = {
     "players": ("player_id", "birth_date"),
 }
 DISPENSABLE = ("player_name", "assist_player_id", "big_chance", "provider_xg", "birth_date", "nationality")
+PLAYER_COLUMNS = ("player_id", "player_in_id", "assist_player_id")
 EVENT_TYPES = ("goal", "own_goal", "substitution", "off", "on", "red_card")
 MINUTE = pl.Struct({"minute": INT, "added": INT})
 SHOOT_OUT = 5

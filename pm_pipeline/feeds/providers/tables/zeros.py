@@ -2,7 +2,9 @@
 
 import polars as pl
 
-ID_FAMILIES = (("match_id",), ("player_id", "player_in_id", "assist_player_id"), ("home_team_id", "away_team_id"))
+from pm_pipeline.feeds.providers.tables.rows import PLAYER_COLUMNS
+
+ID_FAMILIES = (("match_id",), PLAYER_COLUMNS, ("home_team_id", "away_team_id"))
 
 
 def restore_leading_zeros(tables: dict[str, list[pl.DataFrame]]) -> dict[str, list[pl.DataFrame]]:
