@@ -7,7 +7,7 @@ import zipfile
 from kloppy import opta, statsbomb, statsperform, wyscout
 
 from benchmarks.common import REAL_DATA, timed
-from pm_pipeline.feeds.reading import read_delivery
+from pm_pipeline.feeds.discovery.reading import read_delivery
 from pm_pipeline.feeds.source import SourceFile
 
 REPEATS = 7

@@ -13,9 +13,9 @@ from dagster_project.metadata import column_schema, main_table, preview, summari
 from dagster_project.plots import PLOTS, plots
 from dagster_project.resources import Pipeline, as_failure
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.catalogue import PROBLEMS
-from pm_pipeline.feeds.listing import list_sources
-from pm_pipeline.feeds.scan import scan
+from pm_pipeline.feeds.discovery.catalogue import PROBLEMS
+from pm_pipeline.feeds.discovery.listing import list_sources
+from pm_pipeline.feeds.discovery.scan import scan
 from pm_pipeline.home import Home
 from pm_pipeline.steps import matches
 from pm_pipeline.steps.engine import Step, progress

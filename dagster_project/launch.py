@@ -13,7 +13,7 @@ from dagster_project.history import prune_history
 from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
 from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.scan import needs_scan
+from pm_pipeline.feeds.discovery.scan import needs_scan
 from pm_pipeline.home import Home
 from pm_pipeline.steps.engine import Run, progress
 from pm_pipeline.steps.matches import linked

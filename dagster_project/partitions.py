@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.discovery.catalogue import Catalogue
 from pm_pipeline.steps.engine import Run
 from pm_pipeline.steps.graph import REFIT_STEPS
 from pm_pipeline.steps.matches import RAW_FEED, STINTS

@@ -7,8 +7,8 @@ from dagster_project import jobs, plan
 from dagster_project.history import prune_history
 from dagster_project.instance import ACTIVE, fail_abandoned_runs
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.listing import list_sources
-from pm_pipeline.feeds.scan import is_current
+from pm_pipeline.feeds.discovery.listing import list_sources
+from pm_pipeline.feeds.discovery.scan import is_current
 from pm_pipeline.home import Home
 from pm_pipeline.steps.engine import Run
 from pm_pipeline.store.warehouse import swap_in

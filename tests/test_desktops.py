@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from pm_pipeline import files
-from pm_pipeline.feeds.listing import list_sources
-from pm_pipeline.feeds.scan import needs_scan, scan
+from pm_pipeline.feeds.discovery.listing import list_sources
+from pm_pipeline.feeds.discovery.scan import needs_scan, scan
 from pm_pipeline.home import Home
 from pm_pipeline.store.database import glance, read_tables, write_tables
 from pm_pipeline.table import INT, Table

@@ -86,7 +86,7 @@ def odds(
 ) -> None:
     """Bookmakers' odds from football-data.co.uk. The default seasons are the home's, or else 2017-18."""
     from pm_pipeline.feeds import download
-    from pm_pipeline.feeds.catalogue import Catalogue
+    from pm_pipeline.feeds.discovery.catalogue import Catalogue
     from pm_pipeline.home import Home
 
     held = {key.rpartition("/")[2] for key in Catalogue.load(Home.locate(home)).partitions}

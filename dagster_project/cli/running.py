@@ -21,7 +21,7 @@ def demo(
     """Simulate a few leagues, rate their players, and write the report. It takes about a minute."""
     from dagster_project.cli.output import say
     from dagster_project.cli.updating import update
-    from pm_pipeline.feeds.listing import list_sources
+    from pm_pipeline.feeds.discovery.listing import list_sources
     from pm_pipeline.home import Home
     from pm_pipeline.simulation.leagues import Plan
     from pm_pipeline.simulation.tables import simulate, write_simulation
@@ -105,8 +105,8 @@ def study(form: FormatOption = "table", home: HomeOption = None) -> None:
 def status(form: FormatOption = "table", home: HomeOption = None) -> None:
     """Each league and season: loaded, rejected, waiting, failed or stale."""
     from dagster_project.cli.output import say, show
-    from pm_pipeline.feeds.catalogue import Catalogue
-    from pm_pipeline.feeds.listing import list_sources
+    from pm_pipeline.feeds.discovery.catalogue import Catalogue
+    from pm_pipeline.feeds.discovery.listing import list_sources
     from pm_pipeline.home import Home
     from pm_pipeline.queries.status import match_lines, status
 

@@ -12,8 +12,8 @@ from dagster_project.cli.options import Format
 from dagster_project.cli.output import say, showing_progress
 from pm_pipeline.api import Ratings
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.catalogue import Catalogue
-from pm_pipeline.feeds.scan import MIXED_HOME
+from pm_pipeline.feeds.discovery.catalogue import Catalogue
+from pm_pipeline.feeds.discovery.scan import MIXED_HOME
 from pm_pipeline.feeds.schema import NO_XG, REPAIRED
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text

@@ -7,7 +7,7 @@ import polars as pl
 
 from pm_pipeline.checks.findings import findings
 from pm_pipeline.checks.lineups import starters_of
-from pm_pipeline.feeds.minutes import IS_GOAL
+from pm_pipeline.feeds.parsing.minutes import IS_GOAL
 from pm_pipeline.feeds.schema import EVENTS, FINDINGS, REJECTED, REPAIRED, TOUCHES, UNKNOWN_PLAYER, Feed
 
 PLAYER = ["match_id", "side", "player_id"]

@@ -7,9 +7,9 @@ from dataclasses import replace
 import polars as pl
 
 from pm_pipeline.checks.findings import findings
-from pm_pipeline.feeds.cells import usual_span
-from pm_pipeline.feeds.dates import YEARS
 from pm_pipeline.feeds.schema import REJECTED, REPAIRED, Feed, sides_of
+from pm_pipeline.feeds.tabular.cells import usual_span
+from pm_pipeline.feeds.tabular.dates import YEARS
 
 LONGEST_PAUSE_DAYS = 45  # between the matches of a season that starts early or runs late
 FEWEST_TO_RESUME = 4  # matches after a longer pause

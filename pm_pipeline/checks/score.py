@@ -3,7 +3,7 @@
 import polars as pl
 
 from pm_pipeline.checks.findings import findings, when
-from pm_pipeline.feeds.minutes import IS_GOAL
+from pm_pipeline.feeds.parsing.minutes import IS_GOAL
 from pm_pipeline.feeds.schema import REJECTED, SIDES, Feed
 
 

@@ -11,10 +11,10 @@ import msgspec
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.documents import read_json
+from pm_pipeline.feeds.parsing.documents import read_json
 from pm_pipeline.feeds.providers.statsbomb import Match
 from pm_pipeline.feeds.source import MAX_FILE_BYTES, SourceFile
+from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.files import replacing
 from pm_pipeline.names import fold
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from pm_pipeline.feeds.cells import choice
-from pm_pipeline.feeds.sheet import BLANKS, column_key
+from pm_pipeline.feeds.tabular.cells import choice
+from pm_pipeline.feeds.tabular.sheet import BLANKS, column_key
 from pm_pipeline.names import fold
 
 side = choice({"home": "h", "away": "a"})

@@ -5,9 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.sheet_files import read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.sheet_files import read_sheets
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import TEXT
 

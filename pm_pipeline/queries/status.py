@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pm_pipeline.feeds.catalogue import Catalogue
+from pm_pipeline.feeds.discovery.catalogue import Catalogue
 from pm_pipeline.feeds.schema import REJECTED
 from pm_pipeline.home import Home
 from pm_pipeline.queries.warehouse import Warehouse

@@ -12,8 +12,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
-from pm_pipeline.feeds.catalogue import Catalogue
-from pm_pipeline.feeds.migration import open_catalogue
+from pm_pipeline.feeds.discovery.catalogue import Catalogue
+from pm_pipeline.feeds.discovery.migration import open_catalogue
 from pm_pipeline.home import Home
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import Settings

@@ -9,7 +9,7 @@ from pm_pipeline.evaluation.calendar import rating_day, training_cutoff, xg_trai
 from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
-from pm_pipeline.feeds.sheet import sheet_from_frame
+from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.linking.link import link, linked_corpus

@@ -4,7 +4,7 @@ import datetime as dt
 
 import polars as pl
 
-from pm_pipeline.feeds.catalogue import REFERENCE
+from pm_pipeline.feeds.discovery.catalogue import REFERENCE
 from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.schema import FIFA_ROWS, MATCH_TABLES, ODDS_ROWS, Feed
 from pm_pipeline.linking import schema

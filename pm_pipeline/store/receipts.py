@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from pm_pipeline.feeds.catalogue import REFERENCE, Catalogue
+from pm_pipeline.feeds.discovery.catalogue import REFERENCE, Catalogue
 from pm_pipeline.files import replacing
 from pm_pipeline.home import Home
 from pm_pipeline.settings import Settings

@@ -4,7 +4,7 @@ import polars as pl
 
 from pm_pipeline.evaluation import schema as evaluation
 from pm_pipeline.feeds import schema as feeds
-from pm_pipeline.feeds.catalogue import PROBLEMS
+from pm_pipeline.feeds.discovery.catalogue import PROBLEMS
 from pm_pipeline.inplay import schema as inplay
 from pm_pipeline.linking import schema as linking
 from pm_pipeline.ratings import schema as ratings

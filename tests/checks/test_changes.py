@@ -7,7 +7,7 @@ import pytest
 
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.schema import TOUCHES
-from pm_pipeline.feeds.sheet import sheet_from_frame
+from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
 from pm_pipeline.stints.build import build_stints
 from tests.support.homes import stints_of
 from tests.support.matches import changed, match, reasons

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds.reading import OUR_FAULT
+from pm_pipeline.feeds.discovery.reading import OUR_FAULT
 from tests.support import formats
 from tests.support.homes import checked, only, read_folder, stints_of
 

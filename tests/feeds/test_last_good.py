@@ -7,9 +7,9 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from pm_pipeline.feeds.discovery.reading import OUR_FAULT
+from pm_pipeline.feeds.discovery.scan import scan
 from pm_pipeline.feeds.providers import PROVIDERS
-from pm_pipeline.feeds.reading import OUR_FAULT
-from pm_pipeline.feeds.scan import scan
 from pm_pipeline.home import Home
 from tests.support.homes import by_season, only, write_tables
 

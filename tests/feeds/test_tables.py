@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.catalogue import REFERENCE
+from pm_pipeline.feeds.discovery.catalogue import REFERENCE
+from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.home import Home
 from tests.support.formats import write_files
 from tests.support.homes import read_folder, stints_of

@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from pm_pipeline.feeds.catalogue import REFERENCE
+from pm_pipeline.feeds.discovery.catalogue import REFERENCE
 from pm_pipeline.home import Home
 from pm_pipeline.linking.overrides import read_overrides
 from tests.support.homes import checked, read_folder

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from kloppy import opta
 
-from pm_pipeline.feeds.catalogue import REFERENCE
+from pm_pipeline.feeds.discovery.catalogue import REFERENCE
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.probabilities import inplay_table

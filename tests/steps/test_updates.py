@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 from pm_pipeline.api import rate
 from pm_pipeline.evaluation import calendar
-from pm_pipeline.feeds.scan import MIXED_HOME, scan
+from pm_pipeline.feeds.discovery.scan import MIXED_HOME, scan
 from pm_pipeline.home import Home
 from pm_pipeline.store import warehouse
 from tests.support import formats

@@ -8,10 +8,10 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from pm_pipeline.api import Ratings
+from pm_pipeline.feeds.discovery.scan import scan
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.repeats import merge_deliveries
-from pm_pipeline.feeds.scan import scan
-from pm_pipeline.feeds.sheet import sheet_from_frame
+from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets

@@ -4,13 +4,13 @@ import re
 
 import polars as pl
 
-from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.dates import read_dates
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.schema import FIFA_ROWS, KEEPER_SKILLS, Feed
-from pm_pipeline.feeds.sheet import Sheet
-from pm_pipeline.feeds.sheet_files import header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import read_dates
+from pm_pipeline.feeds.tabular.sheet import Sheet
+from pm_pipeline.feeds.tabular.sheet_files import header_candidates, read_sheets
 from pm_pipeline.table import TEXT
 
 MARKS = {"shortname", "longname", "dob"}

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from pm_pipeline.feeds import cells
-from pm_pipeline.feeds.dates import read_dates
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.schema import ODDS_ROWS, Feed
-from pm_pipeline.feeds.sheet import Sheet
-from pm_pipeline.feeds.sheet_files import header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import read_dates
+from pm_pipeline.feeds.tabular.sheet import Sheet
+from pm_pipeline.feeds.tabular.sheet_files import header_candidates, read_sheets
 from pm_pipeline.table import INT, TEXT
 
 # Each bookmaker's column prefixes, the newest first. H, D or A follows.

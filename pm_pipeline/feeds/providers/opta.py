@@ -5,14 +5,15 @@ from typing import Any
 
 from msgspec import Struct
 
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.dates import parse_date
-from pm_pipeline.feeds.documents import Whole, XmlQualifiers, child, convert, parsed, read_xml
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.documents import Whole, XmlQualifiers, child, convert, parsed, read_xml
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_around
 from pm_pipeline.feeds.providers.opta_events import Event, add_play
 from pm_pipeline.feeds.schema import SIDES, Feed
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import parse_date
 
 
 class Game(Struct):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pm_pipeline.feeds.builder import FeedBuilder
-from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
+from pm_pipeline.feeds.parsing.builder import FeedBuilder
+from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE
 
 PASS, TAKE_ON, GOAL, CARD, OFF, ON, RETIRED, RETURNED, END, LINEUP = 1, 3, 16, 17, 18, 19, 20, 21, 30, 34

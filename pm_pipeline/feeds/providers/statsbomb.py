@@ -5,14 +5,15 @@ import datetime as dt
 from msgspec import Raw, Struct, field
 
 from pm_pipeline.errors import StrayFileError
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
-from pm_pipeline.feeds.competitions import kind_of
-from pm_pipeline.feeds.documents import Goals, decode_records, read_json, read_records
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
+from pm_pipeline.feeds.parsing.competitions import kind_of
+from pm_pipeline.feeds.parsing.documents import Goals, decode_records, read_json, read_records
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_under_season
 from pm_pipeline.feeds.schema import PARTS, PERIOD_MINUTES, Feed
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
 
 PITCH_LENGTH, PITCH_WIDTH = 120, 80
 BREAK_SECONDS = 5  # a change made in the break can be stamped just after the restart

@@ -9,11 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from pm_pipeline.errors import BadValueError
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.competitions import kind_of
-from pm_pipeline.feeds.dates import parse_date
-from pm_pipeline.feeds.documents import (
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.competitions import kind_of
+from pm_pipeline.feeds.parsing.documents import (
     Goals,
     Whole,
     XmlQualifiers,
@@ -29,6 +28,8 @@ from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Pr
 from pm_pipeline.feeds.providers.opta_events import GOAL, Event, add_play
 from pm_pipeline.feeds.schema import SIDES, Feed
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import parse_date
 
 SHOOT_OUT = 5
 KINDS = {"domestic league": "league", "domestic cup": "cup", "domestic super cup": "cup"}

@@ -9,13 +9,14 @@ import polars as pl
 from msgspec import Meta, Raw, Struct
 
 from pm_pipeline.errors import BadValueError, StrayFileError
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.documents import Goals, Records, decode_records, read_json
-from pm_pipeline.feeds.minutes import place_on_clock
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.documents import Goals, Records, decode_records, read_json
+from pm_pipeline.feeds.parsing.minutes import place_on_clock
 from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_under_season, nearest
 from pm_pipeline.feeds.schema import EVENTS, SHOTS, Feed
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.names import fold
 from pm_pipeline.table import INT
 

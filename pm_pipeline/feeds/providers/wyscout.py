@@ -9,14 +9,15 @@ from typing import Literal
 from msgspec import Struct
 
 from pm_pipeline.errors import BadValueError
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.builder import FeedBuilder, Team
-from pm_pipeline.feeds.competitions import kind_of
-from pm_pipeline.feeds.documents import Goals, decode_json, read_records
+from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.competitions import kind_of
+from pm_pipeline.feeds.parsing.documents import Goals, decode_json, read_records
 from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_around, nearest
 from pm_pipeline.feeds.providers.wyscout_events import Event, Substitution, add_events
 from pm_pipeline.feeds.schema import SIDES, Feed
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular import cells
 
 COMPETITIONS = {
     364: "England Premier League",

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from pm_pipeline.feeds.builder import FeedBuilder
-from pm_pipeline.feeds.buildup import LOOK_BACK, Action, describe_buildup
-from pm_pipeline.feeds.documents import Whole
+from pm_pipeline.feeds.parsing.builder import FeedBuilder
+from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
+from pm_pipeline.feeds.parsing.documents import Whole
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE, UNKNOWN_PLAYER
 
 PERIODS = {"1H": 1, "2H": 2, "E1": 3, "E2": 4}

@@ -9,9 +9,9 @@ from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.providers.tables.rows import COLUMNS, read_matches
 from pm_pipeline.feeds.schema import PARTITION, Feed
-from pm_pipeline.feeds.sheet import Sheet, column_key
-from pm_pipeline.feeds.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular.sheet import Sheet, column_key
+from pm_pipeline.feeds.tabular.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 
 KNOWN_COLUMNS = {column for columns in COLUMNS.values() for column in columns}
 

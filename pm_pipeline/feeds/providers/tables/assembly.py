@@ -6,15 +6,15 @@ import polars as pl
 
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds import vocabulary
-from pm_pipeline.feeds.minutes import place_on_clock
+from pm_pipeline.feeds.parsing.minutes import place_on_clock
 from pm_pipeline.feeds.providers.tables import rows
 from pm_pipeline.feeds.providers.tables.extra_time import until_golden_goals, with_extra_time
 from pm_pipeline.feeds.providers.tables.gaps import cut_off_matches, matches_with_stray_rows
+from pm_pipeline.feeds.providers.tables.leading_zeros import restore_leading_zeros
 from pm_pipeline.feeds.providers.tables.names import with_ids_for_names
-from pm_pipeline.feeds.providers.tables.zeros import restore_leading_zeros
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
 from pm_pipeline.feeds.schema import FINDINGS, IS_PLAYED, NO_XG, PARTS, REJECTED, Feed
-from pm_pipeline.feeds.sheet import Sheet, column_key, sheet_from_frame
+from pm_pipeline.feeds.tabular.sheet import Sheet, column_key, sheet_from_frame
 from pm_pipeline.table import TEXT, Frames, nulls
 
 READERS = {

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pm_pipeline.feeds.minutes import IS_GOAL, end_of_minute
+from pm_pipeline.feeds.parsing.minutes import IS_GOAL, end_of_minute
 
 LATE_MINUTE, EXTRA_TIME_LIKELY_FROM = 100, 105
 

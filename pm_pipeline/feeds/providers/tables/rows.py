@@ -6,10 +6,11 @@ from operator import or_
 
 import polars as pl
 
-from pm_pipeline.feeds import cells, vocabulary
-from pm_pipeline.feeds.dates import read_dates
+from pm_pipeline.feeds import vocabulary
 from pm_pipeline.feeds.schema import BUILDUP_COLUMNS, PERIOD_END_MINUTE, PERIOD_START_MINUTE, SIDES
-from pm_pipeline.feeds.sheet import BLANKS, ROW, Sheet
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import read_dates
+from pm_pipeline.feeds.tabular.sheet import BLANKS, ROW, Sheet
 from pm_pipeline.names import letters_of
 from pm_pipeline.table import BOOL, INT, TEXT, nulls
 

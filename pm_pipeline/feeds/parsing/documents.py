@@ -9,8 +9,8 @@ import msgspec
 from lxml import etree
 
 from pm_pipeline.errors import BadValueError
-from pm_pipeline.feeds.sheet import MOST_LISTED, is_widespread
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular.sheet import MOST_LISTED, is_widespread
 
 T = TypeVar("T")
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import polars as pl
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds.catalogue import Outline
+from pm_pipeline.feeds.discovery.catalogue import Outline
 from pm_pipeline.feeds.provider import Delivery
 from pm_pipeline.feeds.schema import IS_PLAYED, PARTS, Feed
-from pm_pipeline.feeds.sheet_files import TEXT_SUFFIXES
 from pm_pipeline.feeds.source import SourceFile
+from pm_pipeline.feeds.tabular.sheet_files import TEXT_SUFFIXES
 
 FIRST_CHECKED = 6  # 64 bytes
 FEWEST_LOST = 3  # matches; fewer are an edit, or show in the matches' own checks

@@ -6,9 +6,9 @@ from contextlib import suppress
 import msgspec
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds.catalogue import Catalogue, FileEntry, Member
-from pm_pipeline.feeds.listing import Listing
-from pm_pipeline.feeds.reading import recognise
+from pm_pipeline.feeds.discovery.catalogue import Catalogue, FileEntry, Member
+from pm_pipeline.feeds.discovery.listing import Listing
+from pm_pipeline.feeds.discovery.reading import recognise
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.home import Home
 from pm_pipeline.paths import is_inside, on_disk

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from statistics import median_low
 
 from pm_pipeline.feeds.schema import MAX_STOPPAGE_MINUTES, PERIOD_END_MINUTE
-from pm_pipeline.feeds.sheet import column_key
+from pm_pipeline.feeds.tabular.sheet import column_key
 
 MAX_MINUTE = 135
 MAX_NAME_LENGTH = 200

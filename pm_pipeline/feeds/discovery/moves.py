@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds.catalogue import Catalogue, Member
-from pm_pipeline.feeds.listing import Listing
+from pm_pipeline.feeds.discovery.catalogue import Catalogue, Member
+from pm_pipeline.feeds.discovery.listing import Listing
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.paths import is_inside, on_disk
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import polars as pl
 
-from pm_pipeline.feeds.cells import full_year, usual_span
-from pm_pipeline.feeds.sheet import Sheet
+from pm_pipeline.feeds.tabular.cells import full_year, usual_span
+from pm_pipeline.feeds.tabular.sheet import Sheet
 from pm_pipeline.table import DATE
 
 Order = Literal["day", "month", "year"]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from pm_pipeline.errors import BadValueError
-from pm_pipeline.feeds.competitions import is_on_neutral_ground, kind_of
+from pm_pipeline.feeds.parsing.competitions import is_on_neutral_ground, kind_of
 from pm_pipeline.feeds.schema import MATCH_TABLES, REJECTED, SIDES, TOUCHES_KEPT, Feed
 from pm_pipeline.feeds.source import SourceFile
 

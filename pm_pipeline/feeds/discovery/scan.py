@@ -8,7 +8,7 @@ from dataclasses import replace
 import msgspec
 
 from pm_pipeline.errors import DamagedStoreError, FeedError, StrayFileError
-from pm_pipeline.feeds.catalogue import (
+from pm_pipeline.feeds.discovery.catalogue import (
     REFERENCE,
     Catalogue,
     DeliveryEntry,
@@ -18,14 +18,14 @@ from pm_pipeline.feeds.catalogue import (
     whole_parts,
     write_part,
 )
-from pm_pipeline.feeds.cuts import outline_uncut, refuse_if_rows_are_lost
-from pm_pipeline.feeds.inventory import changed_unseen, take_inventory
-from pm_pipeline.feeds.listing import Listing, list_sources
-from pm_pipeline.feeds.migration import open_catalogue
-from pm_pipeline.feeds.moves import follow_moves
+from pm_pipeline.feeds.discovery.inventory import changed_unseen, take_inventory
+from pm_pipeline.feeds.discovery.listing import Listing, list_sources
+from pm_pipeline.feeds.discovery.migration import open_catalogue
+from pm_pipeline.feeds.discovery.moves import follow_moves
+from pm_pipeline.feeds.discovery.reading import read_delivery
+from pm_pipeline.feeds.discovery.truncation import outline_uncut, refuse_if_rows_are_lost
 from pm_pipeline.feeds.provider import Delivery, Labelled
 from pm_pipeline.feeds.providers import PROVIDERS
-from pm_pipeline.feeds.reading import read_delivery
 from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from pm_pipeline.errors import DamagedStoreError
-from pm_pipeline.feeds.catalogue import Catalogue, read_part, write_part
+from pm_pipeline.feeds.discovery.catalogue import Catalogue, read_part, write_part
 from pm_pipeline.feeds.schema import PARTS, REJECTED, Feed
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text, is_inside

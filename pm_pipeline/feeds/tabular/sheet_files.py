@@ -11,8 +11,8 @@ import fastexcel
 import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from pm_pipeline.feeds.sheet import ROW, WHOLE_ROW, Sheet, column_key, sheet_from_frame, sheet_under_header
 from pm_pipeline.feeds.source import MAX_FILE_BYTES, READ_ERRORS, WORKBOOK_SUFFIXES, SourceFile, decode
+from pm_pipeline.feeds.tabular.sheet import ROW, WHOLE_ROW, Sheet, column_key, sheet_from_frame, sheet_under_header
 
 SEPARATORS = (",", ";", "\t", "|")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
