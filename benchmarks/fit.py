@@ -19,9 +19,9 @@ from sklearn.linear_model import Ridge
 from benchmarks.common import timed
 from pm_pipeline.evaluation.tuning import tuning_months
 from pm_pipeline.parallel import in_threads, thread_count
-from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.paper import FIXED_TERMS, PaperProblem, models_with_data
-from pm_pipeline.ratings.solver import EXACT, ROUGH
+from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem, models_with_data
+from pm_pipeline.ratings.ridge.design_matrix import Design
+from pm_pipeline.ratings.ridge.solver import EXACT, ROUGH
 from pm_pipeline.steps import ratings
 
 ACCURACY = 1e-5
@@ -30,14 +30,16 @@ SAMPLED_DATES, SLOW_FROM_MATCHES = 2, 100_000  # beyond that, the peers take min
 
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
-    panel, targets, settings = ratings.panel(run), ratings.targets(run), run.settings
-    windows = [past for past, _ in tuning_months(panel, panel.corpus.day_after, settings.window_days)][-SAMPLED_DATES:]
-    windows = windows[-1:] if panel.corpus.matches.height > SLOW_FROM_MATCHES else windows
+    timeline, targets, settings = ratings.timeline(run), ratings.targets(run), run.settings
+    windows = [past for past, _ in tuning_months(timeline, timeline.corpus.day_after, settings.window_days)][
+        -SAMPLED_DATES:
+    ]
+    windows = windows[-1:] if timeline.corpus.matches.height > SLOW_FROM_MATCHES else windows
     penalties = np.array(settings.penalties)
-    tasks = [(window, model) for model in models_with_data(panel, targets, windows[0]) for window in windows]
+    tasks = [(window, model) for model in models_with_data(timeline, targets, windows[0]) for window in windows]
 
     def problem_of(task):
-        problem = PaperProblem.of(panel, targets, task[0], [(task[1], days) for days in settings.half_lives_days])
+        problem = PaperProblem.of(timeline, targets, task[0], [(task[1], days) for days in settings.half_lives_days])
         design, home = problem.ridge.design, problem.ridge.size - len(FIXED_TERMS)
         home_last = design.steps[:, np.r_[:home, home + 1 : problem.ridge.size, home]]
         return replace(

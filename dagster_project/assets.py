@@ -71,10 +71,10 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
             frames = run.read(step) if checks or table.name in PLOTS else {}
             return dg.MaterializeResult(
                 metadata=summaries(run.paths(step), table)[0]
-                | plots(frames, run.shelf)
+                | plots(frames, run.store)
                 | {"recomputed": (step, None) in run.computed},
                 check_results=[check.evaluate(run, frames) for check in checks],
-                data_version=dg.DataVersion(run.shelf.version(run.ensure(step))),
+                data_version=dg.DataVersion(run.store.version(run.ensure(step))),
             )
 
     def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:

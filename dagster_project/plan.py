@@ -1,4 +1,4 @@
-"""What a home needs next. It keeps no state: the answer follows from the files, the shelf and the receipts."""
+"""What a home needs next. It keeps no state: the answer follows from the files, the store and the receipts."""
 
 from collections.abc import Iterator
 from itertools import groupby

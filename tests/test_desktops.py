@@ -86,7 +86,7 @@ def test_redirected_output_has_every_letter_and_no_escape_whatever_the_code_page
 def test_the_solver_works_with_nowhere_to_cache():
     script = (
         "from numba.core import caching; caching.CacheImpl._locator_classes = []\n"
-        "from pm_pipeline.ratings import lanes, solver; print(lanes.compiled(lambda: 7)())"
+        "from pm_pipeline.ratings.ridge import simd, solver; print(simd.compiled(lambda: 7)())"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "7\n"
 

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 
 from dagster_project.cli.failures import DISK_FULL, message_for
-from pm_pipeline.evaluation import probit
 from pm_pipeline.evaluation.tuning import tune
+from pm_pipeline.forecasting import probit
 from pm_pipeline.home import Home
-from pm_pipeline.ratings import evidence
+from pm_pipeline.ratings.models.impact import variances
 from pm_pipeline.settings import Settings
 from tests.support.homes import only, refresh, table_of, with_tables
 from tests.support.servers import free_port
@@ -57,8 +57,8 @@ def test_a_full_disk_gives_one_message_however_it_is_wrapped(cause):
 
 
 def test_spreads_that_did_not_converge_are_in_the_notes(small_tables, tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "STEPS", 1)
-    monkeypatch.setattr(evidence, "SETTLED", 0)
+    monkeypatch.setattr(variances, "STEPS", 1)
+    monkeypatch.setattr(variances, "SETTLED", 0)
     refresh(home := with_tables(tmp_path, only(small_tables, pl.int_range(pl.len()) < 36)))
     notes = table_of(home, "notes")["note"]
     for beginning in ("In today's ratings", "From the matches before"):
@@ -71,6 +71,6 @@ def test_spreads_that_did_not_converge_are_in_the_notes(small_tables, tmp_path, 
 def test_a_probit_that_did_not_converge_is_named_and_not_used(limit, words, simulated, monkeypatch):
     monkeypatch.setattr(probit, limit, 0)
     settings = Settings(penalties=(100,), half_lives_days=(480,))
-    tuning = tune(simulated.panel, simulated.targets, simulated.corpus.matches["date"][500], settings)
+    tuning = tune(simulated.timeline, simulated.targets, simulated.corpus.matches["date"][500], settings)
     assert any(note.startswith("pm: ") and words in note for note in tuning.unconverged)
     assert np.array_equal(tuning.probits["pm"], probit.DEFAULT_PROBIT)

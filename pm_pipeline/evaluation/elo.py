@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.ratings.design.timeline import Timeline
 
 K, HOME_POINTS, POINTS_PER_GOAL = 20, 60, 160
 
 
-def elo_edges(panel: Panel) -> np.ndarray:
+def elo_edges(timeline: Timeline) -> np.ndarray:
     """The home club's lead in Elo before each match, in about goals. A wider win moves the ratings more."""
-    matches, points, edges = panel.matches, [0.0] * len(panel.club_ids), []
+    matches, points, edges = timeline.matches, [0.0] * len(timeline.club_ids), []
     margins = (matches.goals @ [1, -1]).tolist()
     for (home, away), has_home, margin in zip(matches.clubs.tolist(), matches.has_home.tolist(), margins, strict=True):
         lead = points[home] - points[away]

@@ -8,10 +8,10 @@ import polars as pl
 from pm_pipeline.evaluation.schema import RELIABILITY
 from pm_pipeline.evaluation.tuning import Tuning
 from pm_pipeline.parallel import in_threads
-from pm_pipeline.ratings.impact import ImpactProblem
-from pm_pipeline.ratings.panel import Panel
-from pm_pipeline.ratings.paper_tables import paper_fits
-from pm_pipeline.ratings.roster import roster
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.models.impact.problem import ImpactProblem
+from pm_pipeline.ratings.models.paper.fit import paper_fits
+from pm_pipeline.ratings.outputs.roster import roster
 from pm_pipeline.stints.corpus import Corpus
 
 FEWEST_MINUTES, FEWEST_PLAYERS = 450, 20
@@ -25,14 +25,14 @@ def reliability(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFra
         part = recent.where(condition)
         if part.matches.is_empty():
             return None
-        panel = Panel.of(part)
-        targets, window = panel.targets(shot_xg, stint_targets), panel.between(part.first_date, part.day_after)
-        problem = ImpactProblem(panel, targets, window, tuning.hierarchies["impact"])
-        layer = problem.margin()
-        parameters, players = layer.fit()[0], roster(panel, problem.who)
-        ours = {"impact": layer.ratings(parameters), "impact_own_minutes": layer.own_parts(parameters)}
+        timeline = Timeline.of(part)
+        targets, window = timeline.targets(shot_xg, stint_targets), timeline.between(part.first_date, part.day_after)
+        problem = ImpactProblem(timeline, targets, window, tuning.hierarchies["impact"])
+        regression = problem.margin()
+        parameters, players = regression.fit()[0], roster(timeline, problem.hierarchy)
+        ours = {"impact": regression.ratings(parameters), "impact_own_minutes": regression.own_parts(parameters)}
         frames = [players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()]
-        frames += [fit.ratings() for fit in paper_fits(panel, targets, window, problem.who, tuning.choices)]
+        frames += [fit.ratings() for fit in paper_fits(timeline, targets, window, problem.hierarchy, tuning.choices)]
         return (
             pl.concat(frames, how="diagonal")
             .filter(pl.col("minutes") >= FEWEST_MINUTES)

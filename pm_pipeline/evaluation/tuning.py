@@ -12,15 +12,15 @@ import polars as pl
 from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.evaluation.calendar import month_starts
 from pm_pipeline.evaluation.elo import elo_edges
-from pm_pipeline.evaluation.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
 from pm_pipeline.evaluation.schema import TUNING_GRID
+from pm_pipeline.forecasting.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
 from pm_pipeline.parallel import in_threads
-from pm_pipeline.ratings.arrays import Targets
-from pm_pipeline.ratings.evidence import learn_spreads
-from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings, expected_edges
-from pm_pipeline.ratings.panel import Panel, Window
-from pm_pipeline.ratings.paper import DEFAULT_CHOICES, Choice, PaperProblem, models_with_data
-from pm_pipeline.ratings.solver import ROUGH
+from pm_pipeline.ratings.design.arrays import Targets
+from pm_pipeline.ratings.design.timeline import Timeline, Window
+from pm_pipeline.ratings.models.impact.problem import ImpactProblem, ImpactSettings, expected_edges
+from pm_pipeline.ratings.models.impact.variances import learn_spreads
+from pm_pipeline.ratings.models.paper.regression import DEFAULT_CHOICES, Choice, PaperProblem, models_with_data
+from pm_pipeline.ratings.ridge.solver import ROUGH
 from pm_pipeline.settings import Settings
 
 MONTHS = 24
@@ -45,43 +45,47 @@ class Tuning:
         return self.grid.filter(pl.col("brier").is_null())["model"].to_list()
 
 
-def tune(panel: Panel, targets: Targets, before: dt.date, settings: Settings) -> Tuning:
+def tune(timeline: Timeline, targets: Targets, before: dt.date, settings: Settings) -> Tuning:
     """Knows nothing of the matches on or after `before`."""
-    months = tuning_months(panel, before, settings.window_days)
+    months = tuning_months(timeline, before, settings.window_days)
     coming = np.concatenate([np.r_[month[1].matches] for month in months] + [np.empty(0, dtype=int)])
     choices, hierarchies = dict(DEFAULT_CHOICES), {}
     doubts: dict[str, list[str]] = defaultdict(list)
-    probits, rows = {"elo": _probit(panel, coming, elo_edges(panel)[coming], doubts["elo"])}, []
-    recent = panel.before(before, settings.window_days)
-    for name, its_panel in {"impact": panel, "club": panel.of_clubs}.items():
-        learned, is_settled = (ImpactSettings(), True) if recent.is_empty else learn_spreads(its_panel, targets, recent)
+    probits, rows = {"elo": _probit(timeline, coming, elo_edges(timeline)[coming], doubts["elo"])}, []
+    recent = timeline.before(before, settings.window_days)
+    for name, its_timeline in {"impact": timeline, "club": timeline.of_clubs}.items():
+        learned, is_settled = (
+            (ImpactSettings(), True) if recent.is_empty else learn_spreads(its_timeline, targets, recent)
+        )
         if not is_settled:
             doubts[name].append("its spreads did not converge, so its intervals may be too wide or too narrow")
-        has_shots = "xgpm" in models_with_data(panel, targets, recent)
+        has_shots = "xgpm" in models_with_data(timeline, targets, recent)
         penalty = learned.noise[has_shots] / learned.spreads.own**2
         points = [Choice(penalty * f, h) for f, h in product(PENALTY_FACTORS, settings.half_lives_days)]
-        edges = _hierarchy_edges(its_panel, targets, months, learned, settings)
+        edges = _hierarchy_edges(its_timeline, targets, months, learned, settings)
         default = Choice(penalty, learned.half_life_days)
-        choice, probits[name], grid = _choose(panel, coming, edges, points, default, doubts[name], only_penalty=penalty)
+        choice, probits[name], grid = _choose(
+            timeline, coming, edges, points, default, doubts[name], only_penalty=penalty
+        )
         hierarchies[name] = learned._replace(half_life_days=choice.half_life_days)
         rows += [row | {"model": name} for row in grid if name == "impact"]
     points = [Choice(*point) for point in product(settings.penalties, settings.half_lives_days)]
-    for model in models_with_data(panel, targets, panel.between(dt.date.min, before)):
+    for model in models_with_data(timeline, targets, timeline.between(dt.date.min, before)):
         # xgpm is judged only on matches of the kind that it has learned from.
-        is_known = ~np.isnan(targets.xg[panel.starts[coming], 0]) | (model != "xgpm")
-        edges = paper_edges(panel, targets, months, model, settings)[is_known]
+        is_known = ~np.isnan(targets.xg[timeline.starts[coming], 0]) | (model != "xgpm")
+        edges = paper_edges(timeline, targets, months, model, settings)[is_known]
         choices[model], probits[model], grid = _choose(
-            panel, coming[is_known], edges, points, choices[model], doubts[model]
+            timeline, coming[is_known], edges, points, choices[model], doubts[model]
         )
         rows += [row | {"model": model} for row in grid]
     unconverged = [f"{model}: {doubt}" for model, found in doubts.items() for doubt in found]
     return Tuning(choices, hierarchies, probits, TUNING_GRID.from_rows(rows), unconverged)
 
 
-def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month]:
-    starts = month_starts(panel.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1))
+def tuning_months(timeline: Timeline, before: dt.date, window_days: int) -> list[Month]:
+    starts = month_starts(timeline.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1))
     months = [
-        (panel.before(start, window_days), panel.between(start, end))
+        (timeline.before(start, window_days), timeline.between(start, end))
         for start, end in zip(starts, [*starts[1:], before], strict=False)
     ]
     return [
@@ -91,33 +95,35 @@ def tuning_months(panel: Panel, before: dt.date, window_days: int) -> list[Month
     ]
 
 
-def paper_edges(panel: Panel, targets: Targets, months: list[Month], model: str, settings: Settings) -> np.ndarray:
+def paper_edges(
+    timeline: Timeline, targets: Targets, months: list[Month], model: str, settings: Settings
+) -> np.ndarray:
     """By match and grid point."""
     runs = [(model, half_life) for half_life in settings.half_lives_days]
 
     def forecast(month: Month) -> np.ndarray:
-        problem = PaperProblem.of(panel, targets, month[0], runs)
+        problem = PaperProblem.of(timeline, targets, month[0], runs)
         path = problem.ridge.fit(problem.rates, np.array(settings.penalties)[:, None], ROUGH)
-        return problem.edges(panel, month[1].matches, path).reshape(-1, len(settings.penalties) * len(runs))
+        return problem.edges(timeline, month[1].matches, path).reshape(-1, len(settings.penalties) * len(runs))
 
     return np.vstack(in_threads(forecast, months) or [np.empty((0, 1))])
 
 
 def _hierarchy_edges(
-    panel: Panel, targets: Targets, months: list[Month], learned: ImpactSettings, settings: Settings
+    timeline: Timeline, targets: Targets, months: list[Month], learned: ImpactSettings, settings: Settings
 ) -> np.ndarray:
     def forecast(month: Month) -> np.ndarray:
         past, coming = month
-        problem = ImpactProblem(panel, targets, past, learned)
-        layer = problem.margin(half_lives=settings.half_lives_days)
-        path = layer.fit(np.array(PENALTY_FACTORS)[:, None], SEARCH_TOLERANCE)
-        return expected_edges(layer, coming, np.hstack(list(path)))
+        problem = ImpactProblem(timeline, targets, past, learned)
+        regression = problem.margin(half_lives=settings.half_lives_days)
+        path = regression.fit(np.array(PENALTY_FACTORS)[:, None], SEARCH_TOLERANCE)
+        return expected_edges(regression, coming, np.hstack(list(path)))
 
     return np.vstack(in_threads(forecast, months) or [np.empty((0, 1))])
 
 
 def _choose(
-    panel: Panel,
+    timeline: Timeline,
     matches: np.ndarray,
     edges: np.ndarray,
     points: list[Choice],
@@ -125,7 +131,7 @@ def _choose(
     doubts: list[str],
     only_penalty: float | None = None,
 ) -> tuple[Choice, Probit, list[dict[str, Any]]]:
-    results, has_home = results_of(panel.matches.goals[matches]), panel.matches.has_home[matches]
+    results, has_home = results_of(timeline.matches.goals[matches]), timeline.matches.has_home[matches]
     if not _is_enough(results):
         return default, DEFAULT_PROBIT, [default._asdict() | {"is_chosen": True}]
     errors = np.array(in_threads(lambda column: cross_validated_brier(column, has_home, results), edges.T))
@@ -146,13 +152,13 @@ def _choose(
         for index, (point, score) in enumerate(zip(points, scores, strict=True))
         if not np.isnan(score)
     ]
-    return points[best], _probit(panel, matches, edges[:, best], doubts), rows
+    return points[best], _probit(timeline, matches, edges[:, best], doubts), rows
 
 
-def _probit(panel: Panel, matches: np.ndarray, edges: np.ndarray, doubts: list[str]) -> Probit:
-    results = results_of(panel.matches.goals[matches])
+def _probit(timeline: Timeline, matches: np.ndarray, edges: np.ndarray, doubts: list[str]) -> Probit:
+    results = results_of(timeline.matches.goals[matches])
     try:
-        return fit_probit(edges, panel.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
+        return fit_probit(edges, timeline.matches.has_home[matches], results) if _is_enough(results) else DEFAULT_PROBIT
     except ConvergenceError as error:
         doubts.append(str(error))
         return DEFAULT_PROBIT

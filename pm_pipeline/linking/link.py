@@ -11,9 +11,9 @@ from pm_pipeline.checks.people import NAMESAKES, under_own_ids
 from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, REJECTED, SIDES, feed_in
 from pm_pipeline.linking import players
 from pm_pipeline.linking.clusters import Link, feed_of, resolve
+from pm_pipeline.linking.duplicates import duplicate_sides
 from pm_pipeline.linking.overrides import applicable, overrides_of
 from pm_pipeline.linking.schema import LINK_NOTES, LINKS
-from pm_pipeline.linking.twins import twin_sides
 from pm_pipeline.names import fold
 from pm_pipeline.similarity import league_key
 from pm_pipeline.stints.corpus import Corpus
@@ -35,24 +35,24 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
         _under_own_ids(frames, checked.namesakes) | {"matches": checked.matches, "people": checked.people}
     )
     overrides, notes = applicable(overrides, corpus)
-    twins = twin_sides(corpus)
+    duplicates = duplicate_sides(corpus)
     sides = corpus.sides()
-    twin_clubs = twins.join(sides, on=["match_id", "side"]).join(
-        sides, left_on=["match_id_twin", "side_twin"], right_on=["match_id", "side"], suffix="_twin"
+    duplicate_clubs = duplicates.join(sides, on=["match_id", "side"]).join(
+        sides, left_on=["match_id_other", "side_other"], right_on=["match_id", "side"], suffix="_other"
     )
     league_ranks = dict(sides.select("league", FEED).unique().group_by("league").agg("feed").iter_rows())
     sizes = dict(sides["league"].value_counts().rows())
     leagues = resolve(
-        _league_links(sides, twin_clubs),
+        _league_links(sides, duplicate_clubs),
         overrides_of(overrides, "league"),
         lambda name: (min(map(rank, league_ranks[name])), -sizes[name]),
     )
     sides = sides.with_columns(_renamed(pl.col("league"), leagues))
-    same_matches = [(a, b, "date and line-ups") for a, b in twins.select("match_id", "match_id_twin").rows()]
-    same_players = [*players.by_lineups(corpus, twins), *players.by_birth_date(corpus.people)]
+    same_matches = [(a, b, "date and line-ups") for a, b in duplicates.select("match_id", "match_id_other").rows()]
+    same_players = [*players.by_lineups(corpus, duplicates), *players.by_birth_date(corpus.people)]
     mappings = {
         "league": leagues,
-        "club": resolve(_club_links(sides, twin_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True),
+        "club": resolve(_club_links(sides, duplicate_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True),
         "player": resolve(same_players, overrides_of(overrides, "player"), rank, one_per_feed=True),
         "match": resolve(same_matches + [(a, b, "date, clubs and score") for a, b in checked.repeats], [], rank),
     }
@@ -100,9 +100,9 @@ def _under_own_ids(frames: Frames, namesakes: pl.DataFrame) -> Frames:
     return {name: under_own_ids(frame, namesakes) for name, frame in frames.items()}
 
 
-def _league_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
+def _league_links(sides: pl.DataFrame, duplicate_clubs: pl.DataFrame) -> Iterator[Link]:
     """Names that differ in their letters, as Italy's `Serie A` and Brazil's `Série A` do, need a club in common."""
-    for a, b in twin_clubs.select("league", "league_twin").unique().sort(pl.all()).iter_rows():
+    for a, b in duplicate_clubs.select("league", "league_other").unique().sort(pl.all()).iter_rows():
         yield a, b, "the same matches"
     alike = defaultdict(list)
     for name, teams in sides.group_by("league").agg(pl.col("team").unique()).sort("league").rows():
@@ -117,9 +117,9 @@ def _unusual_letters(name: str) -> list[str]:
     return [letter for letter in name.casefold() if letter.isalpha() and not letter.isascii()]
 
 
-def _club_links(sides: pl.DataFrame, twin_clubs: pl.DataFrame) -> Iterator[Link]:
-    votes = twin_clubs.group_by("team_id", "team_id_twin").len()
-    for a, b, _ in votes.sort("len", "team_id", "team_id_twin", descending=True).iter_rows():
+def _club_links(sides: pl.DataFrame, duplicate_clubs: pl.DataFrame) -> Iterator[Link]:
+    votes = duplicate_clubs.group_by("team_id", "team_id_other").len()
+    for a, b, _ in votes.sort("len", "team_id", "team_id_other", descending=True).iter_rows():
         yield a, b, "the same matches"
     namesakes: dict[tuple[str, str], set[str]] = {}
     for league, name, team_id in sides.select("league", "team", "team_id").unique().sort(pl.all()).iter_rows():

@@ -15,13 +15,13 @@ FEWEST_VOTES_WITHOUT_NAME = 3
 SHARE_OF_MATCHES = 0.6
 
 
-def by_lineups(corpus: Corpus, twins: pl.DataFrame) -> Iterator[Link]:
+def by_lineups(corpus: Corpus, duplicates: pl.DataFrame) -> Iterator[Link]:
     """Players who keep taking the same place in two feeds' versions of the same matches."""
     names = {row[0]: row[1:] for row in corpus.people.select("player_id", "name", "full_name").iter_rows()}
-    twinned = pl.concat([twins["match_id"], twins["match_id_twin"]]).implode()
+    duplicated = pl.concat([duplicates["match_id"], duplicates["match_id_other"]]).implode()
     places: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
     for match_id, side, first_stint, player_id in (
-        corpus.appearances.filter(pl.col("match_id").is_in(twinned))
+        corpus.appearances.filter(pl.col("match_id").is_in(duplicated))
         .select("match_id", "side", "first_stint", "player_id")
         .iter_rows()
     ):
@@ -33,11 +33,11 @@ def by_lineups(corpus: Corpus, twins: pl.DataFrame) -> Iterator[Link]:
 
     votes: Counter[tuple[str, str]] = Counter()
     chances: Counter[tuple[str, str]] = Counter()
-    for match_id, side, twin_id, twin_side in twins.iter_rows():
+    for match_id, side, other_id, other_side in duplicates.iter_rows():
         for is_starter in (True, False):
-            ours, theirs = places[match_id, side, is_starter], places[twin_id, twin_side, is_starter]
+            ours, theirs = places[match_id, side, is_starter], places[other_id, other_side, is_starter]
             votes.update(_pair_off({(a, b): likeness(a, b) for a in ours for b in theirs}))
-            chances.update([(a, feed_of(twin_id)) for a in ours] + [(b, feed_of(match_id)) for b in theirs])
+            chances.update([(a, feed_of(other_id)) for a in ours] + [(b, feed_of(match_id)) for b in theirs])
     for (a, b), count in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0])):
         is_steady = count >= SHARE_OF_MATCHES * max(chances[a, feed_of(b)], chances[b, feed_of(a)])
         if is_steady and (likeness(a, b) >= 0.5 or count >= FEWEST_VOTES_WITHOUT_NAME):

@@ -23,7 +23,7 @@ class Prediction(NamedTuple):
 
 class Forecaster:
     def __init__(self, warehouse: Warehouse) -> None:
-        from pm_pipeline.evaluation.probit import Probit  # SciPy would slow every other question
+        from pm_pipeline.forecasting.probit import Probit  # SciPy would slow every other question
 
         warehouse.require_model("impact")
         effects = warehouse.table("effects").filter(model="impact").drop_nulls("estimate")

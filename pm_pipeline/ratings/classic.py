@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.ridge.design_matrix import Design
+from pm_pipeline.ratings.ridge.solver import Ridge
 from pm_pipeline.ratings.schema import ADJUSTED_PLUS_MINUS, BASIC_PLUS_MINUS, TEAM_STRENGTHS
-from pm_pipeline.ratings.solver import Ridge
 from pm_pipeline.stints.corpus import Corpus
 
 SAME = 1e-5  # numbers nearer than this differ by the solver's error alone
@@ -43,15 +43,15 @@ def basic_plus_minus(corpus: Corpus) -> pl.DataFrame:
 
 
 def adjusted_plus_minus(season: Corpus) -> pl.DataFrame:
-    panel = Panel.of(season)
-    on, design = panel.appearances, panel.players_design(-1)
+    timeline = Timeline.of(season)
+    on, design = timeline.appearances, timeline.players_design(-1)
     time = np.bincount(on.player, on.nineties)
-    ratings, is_separable = least_squares(panel)
+    ratings, is_separable = least_squares(timeline)
     # Random numbers summed over a player's stints are equal only for players with the same stints.
-    marks = design.transposed_times(np.random.default_rng(0).integers(1, 2**30, (panel.starts[-1], 1)).astype(float))
+    marks = design.transposed_times(np.random.default_rng(0).integers(1, 2**30, (timeline.starts[-1], 1)).astype(float))
     players = pl.DataFrame(
         {
-            "player_id": panel.player_ids,
+            "player_id": timeline.player_ids,
             "minutes": 90 * time,
             "rating": ratings,
             "is_separable": is_separable,
@@ -62,17 +62,17 @@ def adjusted_plus_minus(season: Corpus) -> pl.DataFrame:
     return ADJUSTED_PLUS_MINUS.conform(players.with_columns(always_with=together))
 
 
-def least_squares(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
+def least_squares(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
     """Unpenalised ratings, centred on the separable players and NaN for the rest, and who is separable.
 
     To find out, made-up ratings are turned into results and fitted too. Two players come back with
     the same error only if the data fixes the difference between them.
     """
-    on, stints = panel.appearances, panel.stints
-    time, terms = np.bincount(on.player, on.nineties), panel.home_and_red_cards()
-    design = panel.players_design(-1).beside(Design.of_columns(panel.starts, *terms))
-    weights = np.ones((len(panel.starts) - 1, 1))
-    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), panel.matches.competition)
+    on, stints = timeline.appearances, timeline.stints
+    time, terms = np.bincount(on.player, on.nineties), timeline.home_and_red_cards()
+    design = timeline.players_design(-1).beside(Design.of_columns(timeline.starts, *terms))
+    weights = np.ones((len(timeline.starts) - 1, 1))
+    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), timeline.matches.competition)
     made_up = np.random.default_rng(0).normal(size=(ridge.size, 1))
     targets = np.column_stack([stints.goals @ [1, -1] / stints.nineties, design.times(made_up)])
     ratings, recovered = ridge.fit(targets, NO_PENALTY)[0, : len(time)].T

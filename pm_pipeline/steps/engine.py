@@ -1,7 +1,7 @@
 """Steps, and the run that brings them up to date.
 
 A step's *key* digests everything that it reads. Asking for a step first asks for those it needs, and computes
-only what the shelf lacks, so any result is that of a run from nothing, whatever ran before and in whatever order.
+only what the store lacks, so any result is that of a run from nothing, whatever ran before and in whatever order.
 """
 
 import logging
@@ -17,9 +17,9 @@ from pm_pipeline.feeds.discovery.migration import open_catalogue
 from pm_pipeline.home import Home
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import Settings
+from pm_pipeline.store.assets import AssetStore
 from pm_pipeline.store.database import read_tables, write_tables
 from pm_pipeline.store.receipts import inputs_digest
-from pm_pipeline.store.shelf import Shelf
 from pm_pipeline.table import Frames, Table, digest
 from pm_pipeline.version import code_version
 
@@ -66,17 +66,17 @@ class Run:
         return cls(home, used, catalogue, inputs_digest(home, catalogue, settings))
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.home.store)
+    def store(self) -> AssetStore:
+        return AssetStore(self.home.store)
 
     @property
     def inputs(self) -> str:
         """What the published files are made from: what was given, and the last study, which this run may make."""
-        study = self.shelf.latest(STUDY)
+        study = self.store.latest(STUDY)
         return digest(self.given, study and study.name)
 
     def key(self, step: Step, partition: str | None = None) -> str:
-        versions = [self.shelf.version(path) for need in step.needs for path in self.paths(need, partition)]
+        versions = [self.store.version(path) for need in step.needs for path in self.paths(need, partition)]
         other = step.reads(*self._arguments(partition)) if step.reads else None
         return digest(
             code_version(), partition, versions, [getattr(self.settings, name) for name in step.settings], other
@@ -84,21 +84,21 @@ class Run:
 
     def is_stored(self, step: Step, partition: str | None = None) -> bool:
         """Ask about the steps that it needs first, or they will be computed."""
-        return self.shelf.find(step.name, partition, self.key(step, partition)) is not None
+        return self.store.find(step.name, partition, self.key(step, partition)) is not None
 
     def ensure(self, step: Step, partition: str | None = None) -> Path:
         if (step, partition) not in self.files:
             key = self.key(step, partition)
-            path = self.shelf.find(step.name, partition, key)
+            path = self.store.find(step.name, partition, key)
             if path is None:
                 progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
-                earlier_slots = len(self.shelf.slots_used)
+                earlier_slots = len(self.store.slots_used)
                 frames = step.compute(*self._arguments(partition))
                 frames = frames or {table.name: table.from_rows() for table in step.tables}  # nothing to make it from
                 version = step.version(frames) if step.version else key
-                path = self.shelf.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
-                if slots := self.shelf.slots_used[earlier_slots:]:
-                    self.shelf.note_slots(step.name, slots)
+                path = self.store.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
+                if slots := self.store.slots_used[earlier_slots:]:
+                    self.store.note_slots(step.name, slots)
                 self.computed.add((step, partition))
             self.files[step, partition] = path
         return self.files[step, partition]

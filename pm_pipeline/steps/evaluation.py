@@ -5,9 +5,9 @@ import datetime as dt
 from pm_pipeline.evaluation import schema
 from pm_pipeline.evaluation.backtest import backtest
 from pm_pipeline.evaluation.calendar import default_backtest_start
-from pm_pipeline.evaluation.past import LEARNING_SETTINGS
 from pm_pipeline.evaluation.reliability import reliability
 from pm_pipeline.evaluation.scores import score_forecasts
+from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
 from pm_pipeline.steps.engine import Run, Step
 from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, ODDS, known
 from pm_pipeline.steps.ratings import TUNING_GRID, if_rated, past, tuning, tuning_cutoff, unconverged
@@ -26,7 +26,7 @@ def _backtest(run: Run, _: dt.date) -> Frames:
 
 def _reliability(run: Run, _: dt.date) -> Frames:
     cutoff, trained_on = tuning_cutoff(run)
-    measured = run.shelf.recall(
+    measured = run.store.recall(
         "reliability",
         trained_on,
         lambda: reliability(known(run).before(cutoff), all_shot_xg(run), all_stint_targets(run), tuning(run)),

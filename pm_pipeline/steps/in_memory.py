@@ -6,7 +6,6 @@ from typing import Any
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.evaluation.calendar import rating_day, training_cutoff, xg_training_set
-from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
@@ -15,8 +14,9 @@ from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.linking.link import link, linked_corpus
 from pm_pipeline.linking.overrides import NO_OVERRIDES
 from pm_pipeline.linking.schema import KEEPER_RATINGS
-from pm_pipeline.ratings.panel import Panel
-from pm_pipeline.ratings.players import describe_players
+from pm_pipeline.ratings.current import current_ratings
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.outputs.players import describe_players
 from pm_pipeline.settings import parse_settings
 from pm_pipeline.stints.build import build_stints
 from pm_pipeline.table import Frames
@@ -40,13 +40,13 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
         )
     cutoff, facts = training_cutoff(known.matches["date"]), shot_facts(known, no_keepers)
     xg = fit_xg(training_facts(xg_training_set(known), no_keepers), settings.xg)
-    shot_xg, panel = facts.select("match_id", "shot", xg.score(facts)), Panel.of(known)
-    targets = panel.targets(shot_xg, stint_targets(known, shot_xg, fit_hazards(known.before(cutoff))))
-    tuning = tune(panel, targets, cutoff, settings)
+    shot_xg, timeline = facts.select("match_id", "shot", xg.score(facts)), Timeline.of(known)
+    targets = timeline.targets(shot_xg, stint_targets(known, shot_xg, fit_hazards(known.before(cutoff))))
+    tuning = tune(timeline, targets, cutoff, settings)
     about = {
         "players": describe_players(corpus, known),
         "rejected_matches": linked["rejected_matches"],
         "match_findings": linked["match_findings"],
         "tuning_grid": tuning.grid,
     }
-    return current_ratings(panel, targets, tuning, date, settings.window_days) | about
+    return current_ratings(timeline, targets, tuning, date, settings.window_days) | about

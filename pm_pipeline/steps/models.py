@@ -1,4 +1,4 @@
-"""Fitted models as tables, so that they lie on the shelf like any other result."""
+"""Fitted models as tables, so that they lie on the store like any other result."""
 
 import pickle
 from collections.abc import Callable
@@ -17,7 +17,7 @@ MODEL = Table(
 
 
 def fit_once(run: Run, name: str, trained_on: str, fit: Callable[[], object]) -> Frames:
-    model = run.shelf.recall(name, trained_on, fit)
+    model = run.store.recall(name, trained_on, fit)
     return {"model": MODEL.from_rows([{"trained_on": trained_on, "pickle": pickle.dumps(model)}])}
 
 

@@ -1,4 +1,4 @@
-"""The last two steps, whose results lie outside the shelf: the warehouse and the report."""
+"""The last two steps, whose results lie outside the store: the warehouse and the report."""
 
 import datetime as dt
 import json
@@ -37,13 +37,13 @@ def ensure_warehouse(run: Run) -> bool:
         (table, run.paths(step)) for step in REFIT_STEPS for table in step.tables if table not in (MODEL, UNCONVERGED)
     ]
     progress("Publishing the warehouse")
-    study = list(filter(None, [run.shelf.latest(XG_STUDY.name)]))
+    study = list(filter(None, [run.store.latest(XG_STUDY.name)]))
     studied = read_tables(study, XG_STUDY.tables)
     unstudied = run.read(XG_CALIBRATION)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
     studied["xg_scores"] = pl.concat([studied["xg_scores"], unstudied])
     publish(run.home, corpus(run).frames() | studied | _provenance(run), stored)
     sign(run.home, run.home.warehouse, run.inputs, run.settings, run.files.values())
-    run.shelf.keep_only({*run.files.values(), *study})
+    run.store.keep_only({*run.files.values(), *study})
     return True
 
 
@@ -97,7 +97,7 @@ def _notes(run: Run) -> Iterator[str]:
         yield "No match has shots, so there is no xG or xgpm, and impact rests on goals alone."
     elif untrained := [each for each in xg_model(run).untrained if each in shot_types]:
         yield f"Too few shots to fit an xG model for {', '.join(untrained)}: the default formula is in use."
-    if run.shelf.latest(XG_STUDY.name) and not run.is_stored(XG_STUDY):
+    if run.store.latest(XG_STUDY.name) and not run.is_stored(XG_STUDY):
         yield "The xG study was made before the data last changed: `plusminus study` renews it."
     if hazards(run).matches < PRIOR_MATCHES:
         yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."

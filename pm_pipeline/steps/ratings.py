@@ -7,19 +7,19 @@ from functools import partial
 import polars as pl
 
 from pm_pipeline.evaluation.calendar import rating_day, training_cutoff
-from pm_pipeline.evaluation.current import RATING_TABLES, current_ratings
 from pm_pipeline.evaluation.history import monthly_ratings
-from pm_pipeline.evaluation.past import LEARNING_SETTINGS, Past
 from pm_pipeline.evaluation.schema import TUNING_GRID as TUNING_GRID_TABLE
 from pm_pipeline.evaluation.schema import UNCONVERGED
 from pm_pipeline.evaluation.tuning import Tuning, tune
+from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS, WalkForward
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import classic, schema
-from pm_pipeline.ratings.arrays import Targets
-from pm_pipeline.ratings.awards import players_of_the_year
-from pm_pipeline.ratings.panel import Panel
-from pm_pipeline.ratings.players import PLAYERS, describe_players
-from pm_pipeline.ratings.roster import without_unknown_players
+from pm_pipeline.ratings.current import RATING_TABLES, current_ratings
+from pm_pipeline.ratings.design.arrays import Targets
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.outputs.awards import players_of_the_year
+from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players
+from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.steps.engine import Run, Step, progress, view
 from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, corpus, keeper_ratings, known
 from pm_pipeline.steps.models import MODEL, fit_once, model_in
@@ -38,13 +38,13 @@ def if_rated(compute: Callable[[Run, dt.date], Frames]) -> Callable[[Run], Frame
 
 
 @view
-def panel(run: Run) -> Panel:
-    return Panel.of(known(run))
+def timeline(run: Run) -> Timeline:
+    return Timeline.of(known(run))
 
 
 @view
 def targets(run: Run) -> Targets:
-    return panel(run).targets(all_shot_xg(run), all_stint_targets(run))
+    return timeline(run).targets(all_shot_xg(run), all_stint_targets(run))
 
 
 @view
@@ -52,8 +52,8 @@ def tuning(run: Run) -> Tuning:
     return model_in(run.read(TUNING_GRID))
 
 
-def past(run: Run) -> Past:
-    return Past(panel(run), keeper_ratings(run), run.settings, run.shelf, progress)
+def past(run: Run) -> WalkForward:
+    return WalkForward(timeline(run), keeper_ratings(run), run.settings, run.store, progress)
 
 
 def unconverged(notes: Iterable[str]) -> Frames:
@@ -64,19 +64,19 @@ def tuning_cutoff(run: Run) -> tuple[dt.date, str]:
     """The day before which settings are chosen, and a digest of all that they are chosen on."""
     cutoff = training_cutoff(known(run).matches["date"])
     return cutoff, past(run).key(
-        cutoff, cutoff, [run.shelf.version(run.ensure(step)) for step in (XG_MODEL, INPLAY_MODEL)]
+        cutoff, cutoff, [run.store.version(run.ensure(step)) for step in (XG_MODEL, INPLAY_MODEL)]
     )
 
 
 def _tuning_grid(run: Run, _: dt.date) -> Frames:
     cutoff, trained_on = tuning_cutoff(run)
-    model = fit_once(run, "tuning", trained_on, lambda: tune(panel(run), targets(run), cutoff, run.settings))
+    model = fit_once(run, "tuning", trained_on, lambda: tune(timeline(run), targets(run), cutoff, run.settings))
     notes = (f"In today's ratings, {each}." for each in model_in(model).unconverged)
     return model | {"tuning_grid": model_in(model).grid} | unconverged(notes)
 
 
 def _ratings(run: Run, date: dt.date) -> Frames:
-    return current_ratings(panel(run), targets(run), tuning(run), date, run.settings.window_days)
+    return current_ratings(timeline(run), targets(run), tuning(run), date, run.settings.window_days)
 
 
 def _rating_history(run: Run, date: dt.date) -> Frames:
@@ -92,7 +92,7 @@ def _by_league_season(table: Table, fit: Callable[[Corpus], pl.DataFrame], run: 
         league, season = key
         is_it = (pl.col("league") == league) & (pl.col("season") == season) & (pl.col("kind") == "league")
         slot = f"{table.name} {league} {season}"
-        return run.shelf.recall(slot, known(run).fingerprint(is_it), lambda: fit(known(run).where(is_it)))
+        return run.store.recall(slot, known(run).fingerprint(is_it), lambda: fit(known(run).where(is_it)))
 
     seasons = known(run).matches.filter(pl.col("kind") == "league").select("league", "season").unique().sort(pl.all())
     return {table.name: without_unknown_players(table.concat(in_threads(one, seasons.rows())))}

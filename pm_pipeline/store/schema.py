@@ -8,7 +8,7 @@ from pm_pipeline.feeds.discovery.catalogue import PROBLEMS
 from pm_pipeline.inplay import schema as inplay
 from pm_pipeline.linking import schema as linking
 from pm_pipeline.ratings import schema as ratings
-from pm_pipeline.ratings.players import PLAYERS
+from pm_pipeline.ratings.outputs.players import PLAYERS
 from pm_pipeline.stints import schema as stints
 from pm_pipeline.table import BOOL, DATE, INT, TEXT, Table
 from pm_pipeline.xg import schema as xg

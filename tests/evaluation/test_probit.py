@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pm_pipeline.evaluation.probit import Probit, brier, cross_validated_brier, fit_probit, folds_of
+from pm_pipeline.forecasting.probit import Probit, brier, cross_validated_brier, fit_probit, folds_of
 
 PLANTED = Probit(slope=0.7, home=0.25, draw_band=0.33)
 

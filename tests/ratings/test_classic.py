@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 
 from pm_pipeline.ratings import classic
-from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.stints.corpus import Corpus
 from tests.support.homes import stints_of
 from tests.support.matches import match, together
@@ -26,9 +26,9 @@ def test_the_papers_worked_example():
 
 
 def test_adjusted_plus_minus_agrees_with_statsmodels_and_with_the_null_space(season):
-    panel = Panel.of(season)
-    players, stints = panel.players_design(-1).times(np.eye(len(panel.player_ids))), panel.stints
-    rows = np.column_stack([players, *panel.home_and_red_cards()])
+    timeline = Timeline.of(season)
+    players, stints = timeline.players_design(-1).times(np.eye(len(timeline.player_ids))), timeline.stints
+    rows = np.column_stack([players, *timeline.home_and_red_cards()])
     theirs = sm.WLS(stints.goals @ [1, -1] / stints.nineties, rows, stints.nineties).fit().params[: players.shape[1]]
     ours = classic.adjusted_plus_minus(season)
     is_separable = ours["is_separable"].to_numpy()
@@ -49,7 +49,7 @@ def test_players_who_are_always_together_are_named():
 
 def test_with_one_player_a_side_it_is_bradley_terry(season):
     level = season.where(~pl.col("match_id").is_in(season.dismissals["match_id"].implode()))
-    ratings, _ = classic.least_squares(Panel.of(level).of_clubs)
+    ratings, _ = classic.least_squares(Timeline.of(level).of_clubs)
     assert np.ptp(ratings - classic.team_strengths(level)["bradley_terry"].to_numpy()) < 1e-8
 
 

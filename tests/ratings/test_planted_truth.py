@@ -4,15 +4,15 @@ import numpy as np
 import polars as pl
 import pytest
 
-from pm_pipeline.evaluation.current import current_ratings
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.ratings.classic import basic_plus_minus
-from pm_pipeline.ratings.hierarchy import Hierarchy
-from pm_pipeline.ratings.impact import ImpactProblem, ImpactSettings
-from pm_pipeline.ratings.impact_tables import DRAWS, Totals, centred, impact_tables
-from pm_pipeline.ratings.pairs import pairs
-from pm_pipeline.ratings.paper import DEFAULT_CHOICES
-from pm_pipeline.ratings.paper_tables import paper_fits
+from pm_pipeline.ratings.current import current_ratings
+from pm_pipeline.ratings.design.hierarchy import Hierarchy
+from pm_pipeline.ratings.models.impact.problem import ImpactProblem, ImpactSettings
+from pm_pipeline.ratings.models.impact.tables import DRAWS, Totals, centred, impact_tables
+from pm_pipeline.ratings.models.paper.fit import paper_fits
+from pm_pipeline.ratings.models.paper.regression import DEFAULT_CHOICES
+from pm_pipeline.ratings.outputs.pairs import pairs
 from pm_pipeline.settings import Settings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -24,8 +24,8 @@ LEAGUES = [f"Simulated League {number}" for number in (1, 2, 3, 4)]
 @pytest.fixture(scope="module")
 def rated(simulated):
     day = simulated.corpus.day_after
-    tuning = tune(simulated.panel, simulated.targets, day, Settings())
-    tables = current_ratings(simulated.panel, simulated.targets, tuning, day, 730)
+    tuning = tune(simulated.timeline, simulated.targets, day, Settings())
+    tables = current_ratings(simulated.timeline, simulated.targets, tuning, day, 730)
     clubs = (
         simulated.corpus.appearances.join(simulated.corpus.sides(), on=["match_id", "side"])
         .group_by("player_id")
@@ -46,7 +46,9 @@ def test_home_advantage_and_the_red_card_are_recovered(rated, model):
 
 
 def paper_tables(data):
-    fits = paper_fits(data.panel, data.targets, data.window, Hierarchy.of(data.panel, data.window), DEFAULT_CHOICES)
+    fits = paper_fits(
+        data.timeline, data.targets, data.window, Hierarchy.of(data.timeline, data.window), DEFAULT_CHOICES
+    )
     tables = [fit.tables() for fit in fits]
     return {name: pl.concat(each[name] for each in tables) for name in tables[0]}
 
@@ -113,17 +115,17 @@ def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
 
 def test_leagues_that_nothing_connects_are_not_ranked():
     data = prepared(simulate(Plan(60, leagues=2, clubs=6, cup_rounds=0), seed=0))
-    tables = impact_tables(ImpactProblem(data.panel, data.targets, data.window, ImpactSettings()))
+    tables = impact_tables(ImpactProblem(data.timeline, data.targets, data.window, ImpactSettings()))
     assert tables["league_strengths"].select("strength", "comparison_group").rows() == [(None, 1), (None, 2)]
 
 
 def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
-    problem = ImpactProblem(simulated.panel, simulated.targets, simulated.window, ImpactSettings())
+    problem = ImpactProblem(simulated.timeline, simulated.targets, simulated.window, ImpactSettings())
     totals = Totals.of(problem, DRAWS)
-    ridge, identity = totals.layer.ridge, np.eye(totals.layer.ridge.size)
+    ridge, identity = totals.regression.ridge, np.eye(totals.regression.ridge.size)
     rows = ridge.predict(identity)
     precision = rows.T @ (ridge.weights * rows) + np.diag(np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties])
-    loadings = centred(problem.who, totals.layer.ratings(identity) - totals.layer.ratings(0 * identity))
+    loadings = centred(problem.hierarchy, totals.regression.ratings(identity) - totals.regression.ratings(0 * identity))
     exact = np.sqrt((loadings * np.linalg.solve(precision, loadings.T).T).sum(axis=1))
     assert np.abs(totals.errors / exact - 1).max() < 0.05
 
@@ -137,21 +139,26 @@ def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
     assert paper.filter(model="xgpm").height == expected < paper.filter(model="pm").height
     shot_minutes = data.corpus.appearances.join(data.corpus.placed_shots, on="match_id", how="semi")["minutes"].sum()
     assert paper.filter(model="xgpm")["minutes"].sum() == pytest.approx(shot_minutes)
-    impact = impact_tables(ImpactProblem(data.panel, data.targets, data.window, ImpactSettings()))["ratings"]
+    impact = impact_tables(ImpactProblem(data.timeline, data.targets, data.window, ImpactSettings()))["ratings"]
     assert impact.join(data.truth, on="player_id").select(pl.corr("rating", "truth")).item() > 0.55
 
 
 def test_noise_reads_as_no_synergy_and_a_planted_one_stands_out(rated, simulated):
     found = rated["pairs"]
     assert (found["synergy"].abs() < found["std_error"]).all()
-    layer = ImpactProblem(simulated.panel, simulated.targets, simulated.window, ImpactSettings()).margin()
+    regression = ImpactProblem(simulated.timeline, simulated.targets, simulated.window, ImpactSettings()).margin()
     pair = found.sort("std_error").row(0, named=True)  # the best measured
-    is_on = simulated.panel.players_design(-1).times(
-        np.column_stack([simulated.panel.player_ids == pair[name] for name in ("player_id", "partner_id")]) / 1
+    is_on = simulated.timeline.players_design(-1).times(
+        np.column_stack([simulated.timeline.player_ids == pair[name] for name in ("player_id", "partner_id")]) / 1
     )
-    residuals, ridge = 20 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), layer.ridge
+    residuals, ridge = 20 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), regression.ridge
     planted = pairs(
-        simulated.panel, layer.who, ridge.design.starts, ridge.weights[:, 0], residuals, ridge.stint_weights
+        simulated.timeline,
+        regression.hierarchy,
+        ridge.design.starts,
+        ridge.weights[:, 0],
+        residuals,
+        ridge.stint_weights,
     ).sort("synergy")
     him = planted.filter(player_id=pair["player_id"], partner_id=pair["partner_id"]).row(0, named=True)
     assert him["synergy"] > 1.96 * him["std_error"]

@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse
 
 from pm_pipeline.errors import ConvergenceError
-from pm_pipeline.ratings import krylov
-from pm_pipeline.ratings.design import Design
-from pm_pipeline.ratings.paper import FIXED_TERMS, PaperProblem
-from pm_pipeline.ratings.solver import Ridge
+from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem
+from pm_pipeline.ratings.ridge import conjugate_gradients
+from pm_pipeline.ratings.ridge.design_matrix import Design
+from pm_pipeline.ratings.ridge.solver import Ridge
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 from tests.support.homes import prepared
@@ -53,7 +53,7 @@ def test_the_solver_raises_rather_than_stop_short(monkeypatch):
     ridge, rows = random_ridge(np.random.default_rng(0), 1)
     with pytest.raises(ConvergenceError):
         ridge.fit(np.full((len(rows), 1), np.nan), np.ones((1, 1)))
-    monkeypatch.setattr(krylov, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(conjugate_gradients, "MOST_ITERATIONS", 2)
     with pytest.raises(ConvergenceError):
         ridge.fit(np.ones((len(rows), 1)), np.ones((1, 1)))
 
@@ -80,7 +80,7 @@ def adapted(history, date, seasons):
 
 def test_pm_is_the_papers_regression():
     data = prepared(simulate(Plan(190, leagues=2, clubs=6, transfer_share=0.4), seed=5))
-    corpus, names = data.corpus, [*data.panel.player_ids, *data.panel.competitions]
+    corpus, names = data.corpus, [*data.timeline.player_ids, *data.timeline.competitions]
     histories, seasons, rows, rates, weights = {}, {}, [], [], []
     for game in corpus.matches.iter_rows(named=True):
         seasons |= dict(corpus.matches.filter(pl.col("date") <= game["date"]).select("league", "season").rows())
@@ -104,7 +104,7 @@ def test_pm_is_the_papers_regression():
             histories.setdefault(player, []).append((game["date"], game["league"], game["season"]))
     weighted = np.array(rows).T * weights
     exact = np.linalg.solve(weighted @ rows + np.diag([30] * len(names) + list(FIXED_TERMS.values())), weighted @ rates)
-    problem, found = PaperProblem.of(data.panel, data.targets, data.window, [("pm", 400)]), np.zeros(len(exact))
+    problem, found = PaperProblem.of(data.timeline, data.targets, data.window, [("pm", 400)]), np.zeros(len(exact))
     found[problem.columns] = problem.ridge.fit(problem.rates, np.array([[30]]))[0, :, 0]
     assert np.abs(found - exact).max() < 1e-6
-    assert np.abs(exact[len(data.panel.player_ids) : len(names)]).max() > 1e-3
+    assert np.abs(exact[len(data.timeline.player_ids) : len(names)]).max() > 1e-3

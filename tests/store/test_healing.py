@@ -50,7 +50,7 @@ def studied_home_with_a_stale_season(tables, folder):
     refresh(home)
     (home.landing / "bad" / "events.csv").write_bytes(b"\0")
     study = {table.name: table.from_rows([{"shot_type": "studied"}]) for table in XG_STUDY.tables}
-    Run.start(home).shelf.put(XG_STUDY.name, None, "key", "version", partial(write_database, XG_STUDY.tables, study))
+    Run.start(home).store.put(XG_STUDY.name, None, "key", "version", partial(write_database, XG_STUDY.tables, study))
     refresh(home)
     return home
 

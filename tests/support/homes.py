@@ -18,7 +18,7 @@ from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.linking.link import link, linked_corpus
 from pm_pipeline.linking.overrides import NO_OVERRIDES
 from pm_pipeline.linking.schema import KEEPER_RATINGS
-from pm_pipeline.ratings.panel import Panel
+from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.settings import Settings, XgSettings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -55,7 +55,7 @@ def stints_of(tables):
 
 def prepared(tables):
     corpus = Corpus.of(stints_of(tables))
-    facts, hazards, panel = shot_facts(corpus, KEEPER_RATINGS.from_rows()), fit_hazards(corpus), Panel.of(corpus)
+    facts, hazards, timeline = shot_facts(corpus, KEEPER_RATINGS.from_rows()), fit_hazards(corpus), Timeline.of(corpus)
     shot_xg = facts.select("match_id", "shot", fit_xg(facts, XgSettings()).score(facts))
     by_stint = stint_targets(corpus, shot_xg, hazards)
     return SimpleNamespace(
@@ -65,9 +65,9 @@ def prepared(tables):
         hazards=hazards,
         shot_xg=shot_xg,
         stint_targets=by_stint,
-        panel=panel,
-        targets=panel.targets(shot_xg, by_stint),
-        window=panel.before(corpus.day_after, 730),
+        timeline=timeline,
+        targets=timeline.targets(shot_xg, by_stint),
+        window=timeline.before(corpus.day_after, 730),
         truth=tables["truth"].select(player_id="tables:" + pl.col("player_id"), truth="rating"),
     )
 

@@ -1,0 +1,101 @@
+"""What could have been known on an earlier day: the basis of history and of the backtest."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Protocol, TypeVar
+
+import polars as pl
+
+from pm_pipeline.evaluation.tuning import MONTHS, Tuning, tune
+from pm_pipeline.inplay.hazards import Hazards, fit_hazards
+from pm_pipeline.inplay.targets import stint_targets
+from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings.design.arrays import Targets
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.settings import Settings
+from pm_pipeline.table import digest
+from pm_pipeline.xg.features import shot_facts
+from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
+
+T = TypeVar("T")
+
+LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
+
+
+class Memory(Protocol):
+    """Keeps one result in each slot, under a key that says what it was made from."""
+
+    def has(self, slot: str, key: str) -> bool: ...
+
+    def recall(self, slot: str, key: str, compute: Callable[[], T]) -> T: ...
+
+
+@dataclass(frozen=True)
+class Vintage:
+    """Everything learned from the matches before one day."""
+
+    xg: XgModel
+    hazards: Hazards
+    tuning: Tuning
+
+
+@dataclass(frozen=True)
+class WalkForward:
+    timeline: Timeline
+    keeper_ratings: pl.DataFrame
+    settings: Settings
+    memory: Memory
+    progress: Callable[[str], None]
+    unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
+
+    def key(self, until: dt.date, *more: object) -> str:
+        """Changes whenever anything from before `until` does, and for nothing later."""
+        is_earlier, settings = pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS]
+        return digest(self.timeline.corpus.fingerprint(is_earlier), self._keepers.filter(is_earlier), settings, *more)
+
+    def vintage(self, date: dt.date) -> Vintage:
+        def learn() -> Vintage:
+            self.progress(f"Learning from the matches before {date}")
+            known = self.timeline.corpus.before(date)
+            xg = fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg)
+            hazards = fit_hazards(known)
+            targets = self.targets(xg, hazards, date - dt.timedelta(days=31 * (MONTHS + 1)), date)
+            return Vintage(xg, hazards, tune(self.timeline, targets, date, self.settings))
+
+        return self.memory.recall(f"vintage-{date}", self.key(date), learn)
+
+    def targets(self, xg: XgModel, hazards: Hazards, first: dt.date, until: dt.date) -> Targets:
+        """Those that ratings dated from `first` to `until` can need."""
+        earliest = first - dt.timedelta(days=self.settings.window_days)
+        needed = self.timeline.corpus.where(pl.col("date").is_between(earliest, until, closed="left"))
+        facts = shot_facts(needed, self.keeper_ratings)
+        shot_xg = facts.select("match_id", "shot", xg.score(facts))
+        return self.timeline.targets(shot_xg, stint_targets(needed, shot_xg, hazards))
+
+    @cached_property
+    def _keepers(self) -> pl.DataFrame:
+        corpus = self.timeline.corpus
+        faced = corpus.placed_shots.select("match_id", "keeper_id").unique().join(corpus.matches, on="match_id")
+        return self.keeper_ratings.join(faced.group_by("keeper_id").agg(pl.col("date").min()), on="keeper_id")
+
+
+def in_vintage(
+    walk: WalkForward,
+    learned_on: dt.date,
+    slots: dict[dt.date, tuple[str, str]],
+    work: Callable[[Vintage, Targets, dt.date], T],
+) -> list[T]:
+    """`work` for each date, recalled from its slot and key if it was done before."""
+    if not slots:
+        return []
+    vintage = walk.vintage(learned_on)
+    walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
+    missing = [date for date, (slot, key) in slots.items() if not walk.memory.has(slot, key)]
+    done = {}
+    if missing:
+        walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
+        targets = walk.targets(vintage.xg, vintage.hazards, missing[0], missing[-1])
+        done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))
+    return [walk.memory.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]

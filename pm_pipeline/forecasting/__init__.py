@@ -1,0 +1,1 @@
+"""From two elevens to the chances of each result."""

@@ -1,0 +1,1 @@
+"""Matches as numbers: what every rating model is given."""

@@ -1,0 +1,128 @@
+"""A corpus's tables as arrays, with every id turned into a number."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.feeds.schema import POSITIONS, SIDES
+from pm_pipeline.stints.corpus import Corpus
+
+UNKNOWN_POSITION = len(POSITIONS)
+SUMMER_DAYS = 200
+
+
+class Matches(NamedTuple):
+    day: np.ndarray
+    competition: np.ndarray
+    season: np.ndarray  # a number for each competition and season
+    is_league: np.ndarray
+    is_international: np.ndarray
+    has_home: np.ndarray  # 0 on neutral ground
+    clubs: np.ndarray  # by match and side
+    is_promoted: np.ndarray  # by match and side: new to a league that we already knew
+    goals: np.ndarray  # by match and side
+
+
+class Stints(NamedTuple):
+    match: np.ndarray
+    nineties: np.ndarray
+    goals: np.ndarray  # by stint and side
+    manpower: np.ndarray
+    lead: np.ndarray
+    clock: np.ndarray  # at its middle
+
+
+class Appearances(NamedTuple):
+    match: np.ndarray
+    side: np.ndarray  # 0 at home, 1 away
+    player: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    nineties: np.ndarray
+    position: np.ndarray
+    goals: np.ndarray
+
+
+class Targets(NamedTuple):
+    """What depends on the xG and in-play models. xG is NaN in a match without shots."""
+
+    xg: np.ndarray  # by stint and side
+    xp: np.ndarray
+    own_xg: np.ndarray  # by appearance
+    assisted_xg: np.ndarray
+
+
+def _numbers(values: pl.Series, names: pl.Series) -> np.ndarray:
+    return values.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
+
+
+def match_arrays(corpus: Corpus, club_ids: pl.Series, competitions: pl.Series) -> Matches:
+    matches = corpus.matches.with_row_index()
+    return Matches(
+        matches["date"].cast(pl.Int64).to_numpy(),
+        _numbers(matches["league"], competitions),
+        matches.select(pl.col("index").first().over("league", "season").cast(pl.Int64)).to_series().to_numpy(),
+        (matches["kind"] == "league").to_numpy(),
+        (matches["kind"] == "international").to_numpy(),
+        (~matches["is_neutral"]).cast(pl.Float64).to_numpy(),
+        np.column_stack([_numbers(matches[f"{side}_team_id"], club_ids) for side in SIDES]),
+        _is_promoted(corpus).reshape(2, -1).T,
+        matches.select("home_goals", "away_goals").to_numpy(),
+    )
+
+
+def _is_promoted(corpus: Corpus) -> np.ndarray:
+    """In a league's later season, a club that comes from no league that we follow."""
+    sides, summer = corpus.sides().with_row_index(), pl.duration(days=SUMMER_DAYS)
+    is_back = pl.col("date") - pl.col("date").shift().over("team_id") < summer
+    is_later_season = pl.col("date").min().over("league", "season") - pl.col("date").min().over("league") > summer
+    in_leagues = (
+        sides.filter(pl.col("kind") == "league").sort("date", "index").with_columns(is_new=~is_back.fill_null(False))
+    )
+    promoted = in_leagues.filter(pl.col("is_new").first().over("team_id", "league", "season") & is_later_season)
+    return sides["index"].is_in(promoted["index"].implode()).to_numpy()
+
+
+def stint_arrays(corpus: Corpus) -> Stints:
+    stints = corpus.stints
+    return Stints(
+        _numbers(stints["match_id"], corpus.matches["match_id"]),
+        stints["minutes"].to_numpy() / 90,
+        stints.select("home_goals", "away_goals").to_numpy().astype(float),
+        stints["manpower"].to_numpy(),
+        stints["goal_difference"].to_numpy(),
+        ((stints["start_clock"] + stints["end_clock"]) / 2).to_numpy(),
+    )
+
+
+def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray) -> Appearances:
+    rows = corpus.appearances
+    match = _numbers(rows["match_id"], corpus.matches["match_id"])
+    positions = {position: number for number, position in enumerate(POSITIONS)}
+    goals = corpus.goals.with_columns(goal=(~pl.col("is_own_goal")).cast(pl.Float64))
+    return Appearances(
+        match,
+        (rows["side"] == "away").cast(pl.Int64).to_numpy(),
+        _numbers(rows["player_id"], player_ids),
+        starts[match] + rows["first_stint"].to_numpy() - 1,
+        starts[match] + rows["last_stint"].to_numpy() - 1,
+        rows["minutes"].to_numpy() / 90,
+        rows["position"].replace_strict(positions, default=UNKNOWN_POSITION).to_numpy(),
+        _per_appearance(corpus, goals, "player_id", "goal"),
+    )
+
+
+def target_arrays(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
+    stints = corpus.stints.join(stint_targets, on=["match_id", "stint"], how="left", maintain_order="left")
+    shots = corpus.placed_shots.filter(pl.col("shot_type") != "penalty").join(shot_xg, on=["match_id", "shot"])
+    own, assisted = (_per_appearance(corpus, shots, role, "xg") for role in ("player_id", "assist_player_id"))
+    return Targets(stints.select("home_xg", "away_xg").to_numpy(), stints["xp_change"].to_numpy(), own, assisted)
+
+
+def _per_appearance(corpus: Corpus, events: pl.DataFrame, role: str, what: str) -> np.ndarray:
+    """The sum of `what` over the events of each appearance's own player, while he was on."""
+    rows = corpus.appearances.select("match_id", "player_id", "first_stint", "last_stint").with_row_index()
+    his = rows.join(events.select("match_id", "stint", what, player_id=role), on=["match_id", "player_id"])
+    his = his.filter(pl.col("stint").is_between("first_stint", "last_stint")).sort("index", what)
+    return np.bincount(his["index"].to_numpy(), his[what].to_numpy(), rows.height)

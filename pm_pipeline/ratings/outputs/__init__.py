@@ -1,0 +1,1 @@
+"""The tables that are made from a fit, whichever model it is."""

@@ -1,0 +1,35 @@
+"""The paper's player of the year (its Table 5)."""
+
+import polars as pl
+
+from pm_pipeline.ratings.models.paper.regression import OUTCOMES
+from pm_pipeline.ratings.schema import PLAYERS_OF_THE_YEAR
+from pm_pipeline.stints.corpus import Corpus
+
+FEWEST_MINUTES = 900
+
+
+def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.DataFrame:
+    """Each year is judged on the last ratings that know only it and earlier years."""
+    minutes = (
+        corpus.appearances.join(corpus.matches.select("match_id", year=pl.col("date").dt.year()), on="match_id")
+        .group_by("year", "player_id")
+        .agg(pl.col("minutes").sum())
+        .filter(pl.col("minutes").round(3) >= FEWEST_MINUTES)
+    )
+    year = (pl.col("rating_date") - pl.duration(days=1)).dt.year().alias("year")
+    dates = rating_history.select("rating_date").unique().group_by(year).agg(pl.col("rating_date").max())
+    rating = pl.col("rating")
+    scaled = ((rating - rating.min()) / (rating.max() - rating.min())).over("year", "model").fill_nan(None)
+    scores = (
+        rating_history.join(dates, on="rating_date")
+        .filter(pl.col("model").is_in(list(OUTCOMES)))
+        .drop("minutes")
+        .join(minutes, on=["year", "player_id"])
+        .with_columns(score=scaled)
+        .group_by("year", "player_id", "team", "minutes")
+        .agg(pl.col("score").mean().round(9))
+        .drop_nulls("score")
+        .sort("year", -pl.col("score"), "player_id")
+    )
+    return PLAYERS_OF_THE_YEAR.conform(scores.with_columns(rank=pl.int_range(1, pl.len() + 1).over("year")))

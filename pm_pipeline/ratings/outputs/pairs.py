@@ -1,0 +1,68 @@
+"""Two team-mates: how much of their time they share, and whether they add more together than apart."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from pm_pipeline.indices import ranges
+from pm_pipeline.ratings.design.hierarchy import Hierarchy
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.schema import PAIRS
+
+FEWEST_MINUTES = 450
+INSEPARABLE_OVERLAP = 0.85
+LEAST_SPREAD = 0.03  # goals per 90: even if the data shows no synergies, small ones cannot be ruled out
+
+
+def pairs(
+    timeline: Timeline,
+    hierarchy: Hierarchy,
+    starts: np.ndarray,
+    precision: np.ndarray,
+    residuals: np.ndarray,
+    nineties: np.ndarray,
+) -> pl.DataFrame:
+    """Synergy is the residual with both, less that with each alone, plus that with neither, shrunk by its noise."""
+    on = hierarchy.appearances
+    spells, spell = np.unique(
+        on.player * len(hierarchy.clubs) + hierarchy.matches.clubs[on.match, on.side], return_inverse=True
+    )
+    player, club = np.divmod(spells, len(hierarchy.clubs))
+    lengths = on.last - on.first + 1
+    stint = ranges(on.first, lengths)
+    is_on = sparse.csr_array(
+        (np.ones(len(stint)), (2 * stint + np.repeat(on.side, lengths), np.repeat(spell, lengths)))
+    )
+    side_club = np.repeat(hierarchy.matches.clubs, np.diff(starts), axis=0).ravel()
+    shared = sparse.coo_array(is_on.T @ (is_on * np.repeat(90 * nineties, 2)[:, None]))
+    minutes = np.bincount(on.player, 90 * on.nineties)
+    overlap = shared.data / (minutes[player[shared.row]] + minutes[player[shared.col]] - shared.data)
+    is_kept = (shared.row != shared.col) & ((shared.data >= FEWEST_MINUTES) | (overlap >= INSEPARABLE_OVERLAP))
+    a, b = shared.row[is_kept], shared.col[is_kept]
+    if not len(a):
+        return PAIRS.from_rows()
+
+    def cells(by_side: np.ndarray) -> np.ndarray:
+        """Sums with both on, the first alone, the second alone, and neither."""
+        both, each = sparse.csr_array(is_on.T @ (is_on * by_side[:, None]))[a, b], is_on.T @ by_side
+        return np.stack(
+            [both, each[a] - both, each[b] - both, np.bincount(side_club, by_side)[club[a]] - each[a] - each[b] + both]
+        )
+
+    weights = cells(np.repeat(precision, 2)).clip(1e-9)
+    means = cells(np.outer(precision * residuals, [1, -1]).ravel()) / weights
+    contrast, noise = np.array([1, -1, -1, 1]) @ means, (1 / weights).sum(axis=0)
+    variance = max(((contrast**2 - noise) / noise**2).sum() / (1 / noise**2).sum(), LEAST_SPREAD**2)
+    kept = variance / (variance + noise)
+    ids = timeline.player_ids.gather(hierarchy.players)
+    found = {
+        "player_id": ids.gather(player[a]),
+        "partner_id": ids.gather(player[b]),
+        "team_id": timeline.club_ids.gather(hierarchy.clubs[club[a]]),
+        "minutes": shared.data[is_kept],
+        "overlap": overlap[is_kept].round(6),
+        "is_inseparable": overlap[is_kept] >= INSEPARABLE_OVERLAP,
+        "synergy": kept * contrast,
+        "std_error": np.sqrt(kept * noise),
+    }
+    return PAIRS.conform(pl.DataFrame(found)).sort("player_id", "partner_id", "team_id")

@@ -1,0 +1,45 @@
+"""The rows that every model's tables start from."""
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
+from pm_pipeline.indices import largest
+from pm_pipeline.ratings.design.hierarchy import Hierarchy
+from pm_pipeline.ratings.design.timeline import Timeline, Window
+from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS
+
+
+def club_roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
+    """One row per club of the window, in its order."""
+    match, side = np.divmod(largest(hierarchy.matches.clubs.ravel(), np.arange(hierarchy.matches.clubs.size)), 2)
+    latest = timeline.corpus.matches[match + hierarchy.first_match]
+    return pl.DataFrame(
+        {
+            "team_id": timeline.club_ids.gather(hierarchy.clubs),
+            "team": latest["home_team"].zip_with(pl.Series(side == 0), latest["away_team"]),
+            "league": timeline.competitions.gather(hierarchy.levels[hierarchy.latest_level]),
+            "latest_match_id": latest["match_id"],
+            "comparison_group": hierarchy.groups,
+        }
+    ).with_columns(pl.when(pl.Series(hierarchy.has_league)).then("league"))
+
+
+def roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
+    """One row per player of the window, in its order, with his latest club."""
+    return club_roster(timeline, hierarchy)[hierarchy.latest_club].with_columns(
+        player_id=timeline.player_ids.gather(hierarchy.players),
+        minutes=90 * hierarchy.per_player(hierarchy.appearances.nineties),
+    )
+
+
+def without_unknown_players(frame: pl.DataFrame) -> pl.DataFrame:
+    """Somebody who came on unnamed has a term in the regression, and no place in the results."""
+    ids = [pl.col(name) for name in ("player_id", "partner_id") if name in frame.columns]
+    return frame.filter(True, *(~each.str.contains(":" + UNKNOWN_PLAYER, literal=True) for each in ids))
+
+
+def fixed_effects(timeline: Timeline, window: Window, estimates: np.ndarray, is_used: np.ndarray) -> pl.DataFrame:
+    is_seen = [column[window.stints][is_used].any() for column in timeline.home_and_red_cards()]
+    terms = {"term": list(FIXED_TERMS), "league": None, "estimate": np.where(is_seen, estimates, np.nan)}
+    return pl.DataFrame(terms).fill_nan(None)

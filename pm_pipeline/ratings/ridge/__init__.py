@@ -1,0 +1,1 @@
+"""Weighted ridge regression over stints, down to its compiled loops."""
