@@ -19,9 +19,11 @@ from sklearn.linear_model import Ridge
 from benchmarks.common import timed
 from pm_pipeline.evaluation.tuning import tuning_months
 from pm_pipeline.parallel import in_threads, thread_count
-from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem, models_with_data
+from pm_pipeline.ratings.models.paper.model import PM, XGPM, XPPM
+from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.solver import EXACT, ROUGH
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.steps import ratings
 
 ACCURACY = 1e-5
@@ -36,10 +38,17 @@ def compare_fits(run):
     ]
     windows = windows[-1:] if timeline.corpus.matches.height > SLOW_FROM_MATCHES else windows
     penalties = np.array(settings.penalties)
-    tasks = [(window, model) for model in models_with_data(timeline, targets, windows[0]) for window in windows]
+    tasks = [
+        (window, model)
+        for model in (PM, XGPM, XPPM)
+        if model.has_data(Sample(timeline, targets, windows[0]))
+        for window in windows
+    ]
 
     def problem_of(task):
-        problem = PaperProblem.of(timeline, targets, task[0], [(task[1], days) for days in settings.half_lives_days])
+        problem = PaperProblem.of(
+            Sample(timeline, targets, task[0]), [(task[1].outcome, days) for days in settings.half_lives_days]
+        )
         design, home = problem.ridge.design, problem.ridge.size - len(FIXED_TERMS)
         home_last = design.steps[:, np.r_[:home, home + 1 : problem.ridge.size, home]]
         return replace(

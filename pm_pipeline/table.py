@@ -34,6 +34,10 @@ class Table:
         """The declared columns, in order and in type. It raises if one is missing: see `nulls`."""
         return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
 
+    def gather(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        """As `concat`, for frames that each know only some of the columns."""
+        return self.concat(frame.with_columns(nulls(*self.columns.keys() - frame.columns)) for frame in frames)
+
     def concat(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return pl.concat([self.from_rows(), *map(self.conform, frames)], rechunk=True)
 

@@ -71,6 +71,6 @@ def test_spreads_that_did_not_converge_are_in_the_notes(small_tables, tmp_path, 
 def test_a_probit_that_did_not_converge_is_named_and_not_used(limit, words, simulated, monkeypatch):
     monkeypatch.setattr(probit, limit, 0)
     settings = Settings(penalties=(100,), half_lives_days=(480,))
-    tuning = tune(simulated.timeline, simulated.targets, simulated.corpus.matches["date"][500], settings)
+    tuning = tune(simulated.timeline, simulated.sample.targets, simulated.corpus.matches["date"][500], settings)
     assert any(note.startswith("pm: ") and words in note for note in tuning.unconverged)
     assert np.array_equal(tuning.probits["pm"], probit.DEFAULT_PROBIT)

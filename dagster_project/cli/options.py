@@ -15,7 +15,7 @@ HomeOption = Annotated[
     ),
 ]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the table")]
-ModelOption = Annotated[str, typer.Option(help="impact, or the paper's pm, xgpm or xppm")]
+ModelOption = Annotated[str, typer.Option(help="impact, the paper's pm, xgpm or xppm, or any other in `models`")]
 
 
 def date_option(name: str, description: str) -> dt.date:

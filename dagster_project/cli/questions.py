@@ -73,8 +73,9 @@ def top(
     floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes
     days = json.loads(ratings.fit["settings"])["window_days"]
     say(f"{found.height:,} players fit, with at least {floor:,} minutes in the {days} days before {date}.", form)
-    unit = "points" if model == "xppm" else "goals"
-    say(f"Rating ({model}): {unit} per 90 minutes over an average player. Low to high is its 95% interval.", form)
+    unit = ratings.units[model]
+    interval = " Low to high is its 95% interval." * bool(found["low"].count())
+    say(f"Rating ({model}): {unit} per 90 minutes over an average player.{interval}", form)
     if is_split:
         say("Different comparison groups are not comparable: no match or transfer connects their leagues.", form)
     if output:
@@ -202,14 +203,15 @@ def leagues(model: ModelOption = "impact", form: FormatOption = "table", home: H
     """League strengths, with errors and the range of each league's rank."""
     from dagster_project.cli.output import say, show
 
-    found = open_ratings(home, form).leagues(model)
+    ratings = open_ratings(home, form)
+    found = ratings.leagues(model)
     is_split = found["comparison_group"].n_unique() > 1
     show(
         found,
         form,
         [name for name in found.columns if name != "std_error" and (is_split or name != "comparison_group")],
     )
-    unit = "points" if model == "xppm" else "goals"
+    unit = ratings.units[model]
     say(
         f"Strength: a league's average player against the average league's, in {unit} per 90; a team is eleven.",
         form,

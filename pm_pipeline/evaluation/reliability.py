@@ -9,9 +9,8 @@ from pm_pipeline.evaluation.schema import RELIABILITY
 from pm_pipeline.evaluation.tuning import Tuning
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.design.timeline import Timeline
-from pm_pipeline.ratings.models.impact.problem import ImpactProblem
-from pm_pipeline.ratings.models.paper.fit import paper_fits
-from pm_pipeline.ratings.outputs.roster import roster
+from pm_pipeline.ratings.models import fit_models
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.stints.corpus import Corpus
 
 FEWEST_MINUTES, FEWEST_PLAYERS = 450, 20
@@ -26,15 +25,14 @@ def reliability(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFra
         if part.matches.is_empty():
             return None
         timeline = Timeline.of(part)
-        targets, window = timeline.targets(shot_xg, stint_targets), timeline.between(part.first_date, part.day_after)
-        problem = ImpactProblem(timeline, targets, window, tuning.hierarchies["impact"])
-        regression = problem.margin()
-        parameters, players = regression.fit()[0], roster(timeline, problem.hierarchy)
-        ours = {"impact": regression.ratings(parameters), "impact_own_minutes": regression.own_parts(parameters)}
-        frames = [players.with_columns(model=pl.lit(model), rating=each[:, 0]) for model, each in ours.items()]
-        frames += [fit.ratings() for fit in paper_fits(timeline, targets, window, problem.hierarchy, tuning.choices)]
+        window = timeline.between(part.first_date, part.day_after)
+        fits = fit_models(Sample(timeline, timeline.targets(shot_xg, stint_targets), window), tuning.parameters)
+        ratings = pl.concat(
+            (fit.ratings().with_columns(model=pl.lit(model)) for model, fit in fits.items()), how="diagonal_relaxed"
+        )
+        own = ratings.with_columns(pl.col("model") + "_own_minutes", rating="from_own_minutes").drop_nulls("rating")
         return (
-            pl.concat(frames, how="diagonal")
+            pl.concat([ratings, own])
             .filter(pl.col("minutes") >= FEWEST_MINUTES)
             .select("model", "player_id", "team_id", "rating")
         )

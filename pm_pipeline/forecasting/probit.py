@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from pm_pipeline.errors import ConvergenceError
+from pm_pipeline.forecasting.outlook import Outlook
 
 HOME, DRAW, AWAY = 0, 1, 2
 FOLDS, REPEATS = 10, 3
@@ -23,10 +24,10 @@ class Probit(NamedTuple):
     home: float
     draw_band: float
 
-    def chances(self, edges: np.ndarray, has_home: np.ndarray, openness: np.ndarray | float = 1.0) -> np.ndarray:
-        """`openness` is the goals expected, over those of an ordinary match: more goals, fewer draws."""
-        openness = np.clip(openness, *OPENNESS_RANGE)
-        z = (self.slope * edges + self.home * has_home) / np.sqrt(openness)
+    def chances(self, outlook: Outlook, has_home: np.ndarray | float) -> np.ndarray:
+        """Of a home win, a draw and an away win. The more goals are expected, the fewer draws."""
+        openness = np.clip(outlook.openness, *OPENNESS_RANGE)
+        z = (self.slope * outlook.edge + self.home * has_home) / np.sqrt(openness)
         return _chances(z, self.draw_band / np.power(openness, DRAW_ELASTICITY))
 
 

@@ -64,11 +64,20 @@ def history_date(warehouse: Warehouse, model: str, day: dt.date) -> dt.date:
 def player(warehouse: Warehouse, name: str) -> Profile:
     """His ratings with their parts, their history, his on/off figures, and who he cannot be told apart from."""
     ids = [find_player(warehouse, name)]
-    ratings, history, on_off = (
-        warehouse.query(each, players=ids) for each in ("ratings_of", "history_of", "on_off_of")
-    )
-    return Profile(
-        ratings, history, on_off, warehouse.query("pairs_of", players=ids, clubs=[]).filter("is_inseparable")
+    ratings, on_off = (warehouse.query(each, players=ids) for each in ("ratings_of", "on_off_of"))
+    inseparable = warehouse.query("pairs_of", players=ids, clubs=[]).filter("is_inseparable")
+    return Profile(ratings, histories(warehouse, ids), on_off, inseparable)
+
+
+def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
+    """One row per player and date, with a column for each model, and impact's standard error."""
+    rows, keys = warehouse.query("history_of", players=player_ids), ["player_id", "rating_date"]
+    others = [model for model in warehouse.units if model != "impact"]
+    return (
+        rows.filter(model="impact")
+        .join(rows.pivot("model", on_columns=others, index=keys, values="rating"), on=keys, how="left")
+        .select("rating_date", "team", "league", pl.col("rating").alias("impact"), "std_error", *others, "player_id")
+        .sort(keys)
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.forecasting.outlook import FEWEST_ORDINARY_GOALS, Outlook, edge_between, openness_of
 from pm_pipeline.queries.lookup import Row, find_club
 from pm_pipeline.queries.players import difference_between, impact_of, require_comparable
 from pm_pipeline.queries.warehouse import Warehouse
@@ -34,12 +35,14 @@ class Forecaster:
         self, home: np.ndarray, away: np.ndarray, league: str | None, has_home: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """The three chances and the two sides' expected goals, from each eleven's offence and defence."""
-        ordinary = max(self.terms["goals_per_match"], 1)
-        edge = home.sum() - away.sum() + has_home * self.terms.get(f"extra_home_advantage:{league}", 0)
-        openness = 1 + ((home + away) @ [1, -1] + self.terms.get(f"extra_goals:{league}", 0)) / ordinary
-        margin = edge + has_home * self.terms.get("home_advantage", 0)
-        goals = ((ordinary * openness + np.array([margin, -margin])) / 2).clip(FEWEST_EXPECTED_GOALS)
-        return self.probit.chances(edge, np.array(float(has_home)), openness), goals
+        ordinary, total, style = max(self.terms["goals_per_match"], FEWEST_ORDINARY_GOALS), [1, 1], [1, -1]
+        outlook = Outlook(
+            edge_between(home @ total, away @ total, has_home * self.terms.get(f"extra_home_advantage:{league}", 0)),
+            openness_of(home @ style, away @ style, self.terms.get(f"extra_goals:{league}", 0), ordinary),
+        )
+        margin = outlook.edge + has_home * self.terms.get("home_advantage", 0)
+        goals = ((ordinary * outlook.openness + np.array([margin, -margin])) / 2).clip(FEWEST_EXPECTED_GOALS)
+        return self.probit.chances(outlook, has_home), goals
 
 
 def predict(

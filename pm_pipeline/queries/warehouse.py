@@ -11,6 +11,8 @@ from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
 from pm_pipeline.store.database import READING, sql
 
+FORMAT_1_UNITS = {"impact": "goals", "pm": "goals", "xgpm": "goals", "xppm": "points"}  # it has no `models`
+
 
 class Warehouse:
     """It goes on seeing the fit that was there when it was opened."""
@@ -67,6 +69,13 @@ class Warehouse:
     def fit(self) -> dict[str, Any]:
         """The `fit` table's row, and what the data can support."""
         return self.table("fit").row(0, named=True) | self.query("coverage").row(0, named=True)
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """What each rating model counts, whether or not it had data."""
+        if "models" not in self.tables()["name"]:
+            return FORMAT_1_UNITS
+        return dict(self.table("models").filter(is_baseline=False).select("model", "unit").rows())
 
     def require_model(self, model: str) -> None:
         if model not in (models := self.fit["models"] or []):

@@ -1,15 +1,15 @@
-"""Today's ratings, from all four models."""
+"""Today's ratings, from every model."""
 
-import datetime as dt
+from collections.abc import Mapping
 
-from pm_pipeline.evaluation.tuning import Tuning
+import polars as pl
+
+from pm_pipeline.forecasting.probit import Probit
 from pm_pipeline.ratings import schema
-from pm_pipeline.ratings.design.arrays import Targets
-from pm_pipeline.ratings.design.timeline import Timeline
-from pm_pipeline.ratings.models.impact.problem import ImpactProblem
-from pm_pipeline.ratings.models.impact.tables import impact_tables
-from pm_pipeline.ratings.models.paper.fit import paper_fits
+from pm_pipeline.ratings.model import Parameters
+from pm_pipeline.ratings.models import MODELS, fit_models
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.table import Frames
 
 RATING_TABLES = (
@@ -20,23 +20,26 @@ RATING_TABLES = (
     schema.PAIRS,
     schema.RATING_DRAWS,
     schema.CONVERGENCE,
+    schema.MODELS,
 )
 
 
-def current_ratings(timeline: Timeline, targets: Targets, tuning: Tuning, date: dt.date, window_days: int) -> Frames:
-    window = timeline.before(date, window_days)
-    problem = ImpactProblem(timeline, targets, window, tuning.hierarchies["impact"])
-    probit = tuning.probits["impact"]._asdict()
-    parts = [
-        impact_tables(problem),
-        {
-            "effects": schema.EFFECTS.from_rows(
-                {"model": "impact", "term": f"probit_{name}", "estimate": value} for name, value in probit.items()
-            )
-        },
-        *(fit.tables() for fit in paper_fits(timeline, targets, window, problem.hierarchy, tuning.choices)),
-    ]
-    return {
-        table.name: without_unknown_players(table.concat(part[table.name] for part in parts if table.name in part))
+def current_ratings(sample: Sample, parameters: Mapping[str, Parameters], probits: Mapping[str, Probit]) -> Frames:
+    """The tables of `RATING_TABLES`. `parameters` and `probits` are by model, as tuning chose them."""
+    fits = fit_models(sample, parameters)
+    parts = [(model, fit.tables()) for model, fit in fits.items()]
+    parts += [(model, {"effects": _terms_of(probits[model])}) for model in fits if model in probits]
+    tables = {
+        table.name: table.gather(
+            part[table.name].with_columns(model=pl.lit(model)) for model, part in parts if table.name in part
+        )
         for table in RATING_TABLES
     }
+    tables["models"] = schema.MODELS.from_rows(
+        {"model": each.name, "label": each.label, "unit": each.unit, "is_baseline": each.is_baseline} for each in MODELS
+    )
+    return {name: without_unknown_players(frame) for name, frame in tables.items()}
+
+
+def _terms_of(probit: Probit) -> pl.DataFrame:
+    return pl.DataFrame({"term": [f"probit_{name}" for name in probit._fields], "estimate": list(probit)})

@@ -7,7 +7,7 @@ from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 
 STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
 
-MODEL: Column = (TEXT, "impact, or the paper's pm, xgpm or xppm")
+MODEL: Column = (TEXT, "One of `models`: impact, or the paper's pm, xgpm or xppm")
 RATING: Column = (FLOAT, "What he adds per 90 minutes over an average player: goals, or points for xppm")
 STD_ERROR: Column = (FLOAT, "The posterior standard deviation; 1.96 of them each way make a 95% interval")
 MINUTES: Column = (FLOAT, "Minutes played in the window, with stoppage time")
@@ -33,7 +33,16 @@ RATINGS = Table(
         "comparison_group": GROUP,
     },
 )
-IMPACT_PARTS = ("offence", "defence", "from_league", "from_club", "from_prior", "from_own_minutes")
+MODELS = Table(
+    "models",
+    "One row per rating model and baseline",
+    {
+        "model": (TEXT, "Its name in the other tables"),
+        "label": (TEXT, "Its name in the report"),
+        "unit": (TEXT, "What its ratings count, per 90 minutes"),
+        "is_baseline": (BOOL, "It is only backtested, and rates no players"),
+    },
+)
 CONVERGENCE = Table(
     "convergence",
     "One row per model",
@@ -107,7 +116,7 @@ RATING_HISTORY = Table(
         "player_id": PLAYER_ID,
         "rating_date": (DATE, "Only matches before this day were used, for the rating and for its settings"),
         "rating": RATING,
-        "std_error": (FLOAT, "impact only: the posterior standard deviation"),
+        "std_error": (FLOAT, "The posterior standard deviation; before the last date, for impact only"),
         "minutes": MINUTES,
         "team_id": TEAM_ID,
         "team": (TEXT, "His club at that date"),

@@ -38,6 +38,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     core = {
         "players": rated.drop("rank", "low", "high", strict=False),
         "clubs": clubs,
+        "models": warehouse.table("models"),
         "years": warehouse.query("players_of_the_year", places=YEARLY_PLACES),
         "leagues": warehouse.query("leagues", model="impact"),
         "troubled": warehouse.table("league_seasons").filter(pl.col("state") != "ok"),
@@ -69,7 +70,7 @@ def _about_players(warehouse: Warehouse, ids: list[str]) -> Frames:
     ratings = warehouse.query("ratings_of", players=None)
     return {
         "ratings": ratings.select("player_id", "model", "rating", "std_error", "^from_.*$"),
-        "history": warehouse.query("history_of", players=ids).drop("league"),
+        "history": players.histories(warehouse, ids).drop("league"),
         "on_off": warehouse.query("on_off_of", players=ids),
         "inseparable": warehouse.table("pairs").filter("is_inseparable").select("player_id", "partner_id", "overlap"),
         "draws": warehouse.table("rating_draws"),

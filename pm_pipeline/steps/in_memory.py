@@ -17,6 +17,7 @@ from pm_pipeline.linking.schema import KEEPER_RATINGS
 from pm_pipeline.ratings.current import current_ratings
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.outputs.players import describe_players
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.settings import parse_settings
 from pm_pipeline.stints.build import build_stints
 from pm_pipeline.table import Frames
@@ -49,4 +50,9 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
         "match_findings": linked["match_findings"],
         "tuning_grid": tuning.grid,
     }
-    return current_ratings(timeline, targets, tuning, date, settings.window_days) | about
+    return (
+        current_ratings(
+            Sample(timeline, targets, timeline.before(date, settings.window_days)), tuning.parameters, tuning.probits
+        )
+        | about
+    )

@@ -20,6 +20,7 @@ from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.outputs.awards import players_of_the_year
 from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.steps.engine import Run, Step, progress, view
 from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, corpus, keeper_ratings, known
 from pm_pipeline.steps.models import MODEL, fit_once, model_in
@@ -76,13 +77,14 @@ def _tuning_grid(run: Run, _: dt.date) -> Frames:
 
 
 def _ratings(run: Run, date: dt.date) -> Frames:
-    return current_ratings(timeline(run), targets(run), tuning(run), date, run.settings.window_days)
+    sample = Sample(timeline(run), targets(run), timeline(run).before(date, run.settings.window_days))
+    return current_ratings(sample, tuning(run).parameters, tuning(run).probits)
 
 
 def _rating_history(run: Run, date: dt.date) -> Frames:
     places = run.read(PLAYER_LIST)["players"].select("player_id", "team_id", "team", "league")
     today = run.read(RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
-    today = today.with_columns(pl.when(pl.col("model") == "impact").then("std_error"), rating_date=date)
+    today = today.with_columns(rating_date=date)
     months = monthly_ratings(earlier := past(run), date)
     return {"rating_history": schema.RATING_HISTORY.concat([*months, today])} | unconverged(earlier.unconverged)
 

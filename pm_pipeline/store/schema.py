@@ -62,6 +62,7 @@ NOTES = Table("notes", "One row per caution about this fit", {"note": (TEXT, "In
 
 WAREHOUSE_TABLES = (
     ratings.RATINGS,
+    ratings.MODELS,
     PLAYERS,
     ratings.CLUBS,
     ratings.RATING_HISTORY,

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.forecasting.probit import Probit, brier, cross_validated_brier, fit_probit, folds_of
 
 PLANTED = Probit(slope=0.7, home=0.25, draw_band=0.33)
@@ -23,7 +24,7 @@ def test_the_quick_cross_validation_agrees_with_fitting_statsmodels_to_each_fold
     for folds in folds_of(600):
         for test in (folds == fold for fold in range(10)):
             fitted = fit_probit(edges[~test], has_home[~test], results[~test])
-            errors.append(brier(fitted.chances(edges[test], has_home[test]), results[test]).mean())
+            errors.append(brier(fitted.chances(Outlook(edges[test]), has_home[test]), results[test]).mean())
     assert cross_validated_brier(edges, has_home, results).mean() == pytest.approx(np.mean(errors), abs=5e-5)
 
 
@@ -32,6 +33,6 @@ def test_brier_is_the_sum_over_three_outcomes():
 
 
 def test_an_open_match_is_less_often_drawn():
-    tight, wide = (PLANTED.chances(np.zeros(1), np.zeros(1), openness)[0] for openness in (0.8, 1.3))
+    tight, wide = (PLANTED.chances(Outlook(np.zeros(1), openness), 0)[0] for openness in (0.8, 1.3))
     assert wide[1] < tight[1]
     assert wide[0] == pytest.approx(wide[2])

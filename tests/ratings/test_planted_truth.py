@@ -7,11 +7,9 @@ import pytest
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.ratings.classic import basic_plus_minus
 from pm_pipeline.ratings.current import current_ratings
-from pm_pipeline.ratings.design.hierarchy import Hierarchy
+from pm_pipeline.ratings.models.impact.fit import DRAWS, Totals, centred
+from pm_pipeline.ratings.models.impact.model import IMPACT
 from pm_pipeline.ratings.models.impact.problem import ImpactProblem, ImpactSettings
-from pm_pipeline.ratings.models.impact.tables import DRAWS, Totals, centred, impact_tables
-from pm_pipeline.ratings.models.paper.fit import paper_fits
-from pm_pipeline.ratings.models.paper.regression import DEFAULT_CHOICES
 from pm_pipeline.ratings.outputs.pairs import pairs
 from pm_pipeline.settings import Settings
 from pm_pipeline.simulation.leagues import Plan
@@ -24,8 +22,8 @@ LEAGUES = [f"Simulated League {number}" for number in (1, 2, 3, 4)]
 @pytest.fixture(scope="module")
 def rated(simulated):
     day = simulated.corpus.day_after
-    tuning = tune(simulated.timeline, simulated.targets, day, Settings())
-    tables = current_ratings(simulated.timeline, simulated.targets, tuning, day, 730)
+    tuning = tune(simulated.timeline, simulated.sample.targets, day, Settings())
+    tables = current_ratings(simulated.sample, tuning.parameters, tuning.probits)
     clubs = (
         simulated.corpus.appearances.join(simulated.corpus.sides(), on=["match_id", "side"])
         .group_by("player_id")
@@ -43,14 +41,6 @@ def test_home_advantage_and_the_red_card_are_recovered(rated, model):
     assert effects["home_advantage"] == pytest.approx(0.35, abs=0.1)
     assert effects["red_card_1"] == pytest.approx(-1.3, abs=0.3)
     assert effects["red_card_3"] is None
-
-
-def paper_tables(data):
-    fits = paper_fits(
-        data.timeline, data.targets, data.window, Hierarchy.of(data.timeline, data.window), DEFAULT_CHOICES
-    )
-    tables = [fit.tables() for fit in fits]
-    return {name: pl.concat(each[name] for each in tables) for name in tables[0]}
 
 
 def test_impact_follows_the_truth_best_and_the_ridge_beats_raw_plus_minus(rated, simulated):
@@ -106,7 +96,7 @@ def test_impact_recovers_the_order_of_the_leagues(rated):
 
 def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
     data = prepared(simulate(Plan(1440, leagues=3, clubs=16, cup_rounds=0, league_gap=1.2, transfer_share=0.4), seed=0))
-    tables = paper_tables(data)
+    tables = current_ratings(data.sample, {}, {})
     terms = tables["effects"].filter(model="xgpm").drop_nulls("league").sort("estimate", descending=True)
     assert (
         terms["league"].to_list() == tables["league_strengths"].filter(model="xgpm")["league"].to_list() == LEAGUES[:3]
@@ -115,17 +105,19 @@ def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
 
 def test_leagues_that_nothing_connects_are_not_ranked():
     data = prepared(simulate(Plan(60, leagues=2, clubs=6, cup_rounds=0), seed=0))
-    tables = impact_tables(ImpactProblem(data.timeline, data.targets, data.window, ImpactSettings()))
+    tables = IMPACT.fit(data.sample, IMPACT.default).tables()
     assert tables["league_strengths"].select("strength", "comparison_group").rows() == [(None, 1), (None, 2)]
 
 
 def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
-    problem = ImpactProblem(simulated.timeline, simulated.targets, simulated.window, ImpactSettings())
+    problem = ImpactProblem(simulated.sample, ImpactSettings())
     totals = Totals.of(problem, DRAWS)
     ridge, identity = totals.regression.ridge, np.eye(totals.regression.ridge.size)
     rows = ridge.predict(identity)
     precision = rows.T @ (ridge.weights * rows) + np.diag(np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties])
-    loadings = centred(problem.hierarchy, totals.regression.ratings(identity) - totals.regression.ratings(0 * identity))
+    loadings = centred(
+        simulated.sample.hierarchy, totals.regression.ratings(identity) - totals.regression.ratings(0 * identity)
+    )
     exact = np.sqrt((loadings * np.linalg.solve(precision, loadings.T).T).sum(axis=1))
     assert np.abs(totals.errors / exact - 1).max() < 0.05
 
@@ -134,19 +126,19 @@ def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
     with_shots = simulated.tables["matches"].filter(league=LEAGUES[0])
     data = prepared(simulated.tables | {"shots": simulated.tables["shots"].join(with_shots, on="match_id", how="semi")})
     assert data.stint_targets["home_xg"].is_null().mean() == pytest.approx(0.77, abs=0.02)
-    paper = paper_tables(data)["ratings"]
+    paper = current_ratings(data.sample, {}, {})["ratings"]
     expected = simulated.tables["lineups"].join(with_shots, on="match_id")["player_id"].n_unique()
     assert paper.filter(model="xgpm").height == expected < paper.filter(model="pm").height
     shot_minutes = data.corpus.appearances.join(data.corpus.placed_shots, on="match_id", how="semi")["minutes"].sum()
     assert paper.filter(model="xgpm")["minutes"].sum() == pytest.approx(shot_minutes)
-    impact = impact_tables(ImpactProblem(data.timeline, data.targets, data.window, ImpactSettings()))["ratings"]
+    impact = IMPACT.fit(data.sample, IMPACT.default).tables()["ratings"]
     assert impact.join(data.truth, on="player_id").select(pl.corr("rating", "truth")).item() > 0.55
 
 
 def test_noise_reads_as_no_synergy_and_a_planted_one_stands_out(rated, simulated):
     found = rated["pairs"]
     assert (found["synergy"].abs() < found["std_error"]).all()
-    regression = ImpactProblem(simulated.timeline, simulated.targets, simulated.window, ImpactSettings()).margin()
+    regression = ImpactProblem(simulated.sample, ImpactSettings()).margin()
     pair = found.sort("std_error").row(0, named=True)  # the best measured
     is_on = simulated.timeline.players_design(-1).times(
         np.column_stack([simulated.timeline.player_ids == pair[name] for name in ("player_id", "partner_id")]) / 1

@@ -19,6 +19,7 @@ from pm_pipeline.linking.link import link, linked_corpus
 from pm_pipeline.linking.overrides import NO_OVERRIDES
 from pm_pipeline.linking.schema import KEEPER_RATINGS
 from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.settings import Settings, XgSettings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -66,8 +67,7 @@ def prepared(tables):
         shot_xg=shot_xg,
         stint_targets=by_stint,
         timeline=timeline,
-        targets=timeline.targets(shot_xg, by_stint),
-        window=timeline.before(corpus.day_after, 730),
+        sample=Sample(timeline, timeline.targets(shot_xg, by_stint), timeline.before(corpus.day_after, 730)),
         truth=tables["truth"].select(player_id="tables:" + pl.col("player_id"), truth="rating"),
     )
 

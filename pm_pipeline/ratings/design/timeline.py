@@ -1,20 +1,26 @@
-"""Matches in order of date, so that any window is a slice, and the design matrices over them."""
+"""Matches in order of date, so that any window is a slice, and the pieces of design matrices over them."""
 
 import datetime as dt
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from threading import RLock
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from pm_pipeline.ratings.design import arrays
 from pm_pipeline.ratings.design.arrays import Appearances, Matches, Stints, Targets
-from pm_pipeline.ratings.models.paper.adaptation import adapted_leagues
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.stints.corpus import Corpus
 
+T = TypeVar("T")
+
 EPOCH = dt.date(1970, 1, 1)
+HOME_AND_RED_CARDS = ("home_advantage", "red_card_1", "red_card_2", "red_card_3")
+
+_deriving = RLock()
 
 
 class Window(NamedTuple):
@@ -24,7 +30,11 @@ class Window(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return self.matches.start == self.matches.stop
+        return not self.match_count
+
+    @property
+    def match_count(self) -> int:
+        return self.matches.stop - self.matches.start
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,7 @@ class Timeline:
     appearances: Appearances
     starts: np.ndarray
     team_size: int = 11
+    _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Timeline":
@@ -65,6 +76,10 @@ class Timeline:
     def appearances_in(self, window: Window) -> slice:
         return slice(*np.searchsorted(self.appearances.match, [window.matches.start, window.matches.stop]))
 
+    def starters_in(self, window: Window) -> Appearances:
+        on = Appearances(*(each[self.appearances_in(window)] for each in self.appearances))
+        return Appearances(*(each[on.first == self.starts[on.match]] for each in on))
+
     def before(self, date: dt.date, days: int) -> Window:
         return self.between(date - dt.timedelta(days=days), date)
 
@@ -87,36 +102,12 @@ class Timeline:
         men = self.stints.manpower
         return [self.matches.has_home[self.stints.match], *(-np.sign(men) * (np.abs(men) >= k) for k in (1, 2, 3))]
 
-    @cached_property
-    def paper_design(self) -> Design:
-        """Players, then each league's adapted players, then home advantage and the three dismissals."""
-        on, matches = self.appearances, self.matches
-        rows, leagues = adapted_leagues(
-            on.player, on.match, matches.day, matches.competition, matches.season, matches.is_league
-        )
-        adapted = Design.of_spells(
-            self.starts, on.first[rows], on.last[rows], leagues, 1 - 2 * on.side[rows], len(self.competitions)
-        )
-        return self.players_design(-1).beside(adapted, Design.of_columns(self.starts, *self.home_and_red_cards()))
-
-    @cached_property
-    def margin_design(self) -> Design:
-        """For the goal difference: players, each competition's home advantage and dismissals, and the paper's terms.
-
-        Without the competitions' own dismissals, chance differences in them would pass for league strength.
-        """
-        fixed = self.home_and_red_cards()
-        by_competition = (self.competition_design(values) for values in (fixed[0], -self.stints.manpower))
-        return self.players_design(-1).beside(*by_competition, Design.of_columns(self.starts, *fixed))
-
-    @cached_property
-    def scoring_design(self) -> Design:
-        """For both sides' goals together: players, competitions, a constant, the time and a side being short."""
-        stints = self.stints
-        fixed = Design.of_columns(
-            self.starts, np.ones(len(stints.clock)), stints.clock / 90 - 0.5, stints.manpower != 0
-        )
-        return self.players_design(1).beside(self.competition_design(np.ones(len(stints.clock))), fixed)
+    def derived(self, build: Callable[["Timeline"], T]) -> T:
+        """What a model works out from all the matches, such as its design matrix: built once, for every window."""
+        with _deriving:
+            if build not in self._derived:
+                self._derived[build] = build(self)
+        return self._derived[build]
 
     @cached_property
     def of_clubs(self) -> "Timeline":

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pm_pipeline.ratings.models.paper.regression import OUTCOMES
+from pm_pipeline.ratings.models.paper.model import PM, XGPM, XPPM
 from pm_pipeline.ratings.schema import PLAYERS_OF_THE_YEAR
 from pm_pipeline.stints.corpus import Corpus
 
@@ -23,7 +23,7 @@ def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.Data
     scaled = ((rating - rating.min()) / (rating.max() - rating.min())).over("year", "model").fill_nan(None)
     scores = (
         rating_history.join(dates, on="rating_date")
-        .filter(pl.col("model").is_in(list(OUTCOMES)))
+        .filter(pl.col("model").is_in([PM.name, XGPM.name, XPPM.name]))
         .drop("minutes")
         .join(minutes, on=["year", "player_id"])
         .with_columns(score=scaled)

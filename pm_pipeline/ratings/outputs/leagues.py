@@ -8,11 +8,10 @@ from pm_pipeline.indices import renumber
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.schema import LEAGUE_STRENGTHS
-from pm_pipeline.table import nulls
 
 
 def league_strengths(
-    model: str, timeline: Timeline, hierarchy: Hierarchy, ratings: np.ndarray, league_terms: np.ndarray | None = None
+    timeline: Timeline, hierarchy: Hierarchy, ratings: np.ndarray, league_terms: np.ndarray | None = None
 ) -> pl.DataFrame:
     """Column 0 of both arrays is the estimate and the others are draws around it. Terms are by competition."""
     on, matches = hierarchy.appearances, hierarchy.matches
@@ -29,13 +28,13 @@ def league_strengths(
     groups[league] = hierarchy.groups[matches.clubs[on.match, 0][rows]]
     names = timeline.competitions.gather(leagues)
     frames = (_ranked(names.filter(groups == group), strengths[groups == group], group) for group in np.unique(groups))
-    return LEAGUE_STRENGTHS.concat(frame.with_columns(model=pl.lit(model)) for frame in frames)
+    return pl.concat(frames, how="diagonal_relaxed")
 
 
 def _ranked(names: pl.Series, strengths: np.ndarray, group: int) -> pl.DataFrame:
     leagues = pl.DataFrame({"league": names, "comparison_group": group})
     if len(names) == 1:
-        return leagues.with_columns(nulls("strength", "std_error", "scaled", "best_rank", "worst_rank"))
+        return leagues
     centred = strengths - strengths.mean(axis=0)
     estimate, noise = centred[:, 0], centred[:, 1:]
     ranks = (-estimate[:, None] - noise).argsort(axis=0).argsort(axis=0) + 1

@@ -6,8 +6,7 @@ import polars as pl
 from pm_pipeline.feeds.schema import UNKNOWN_PLAYER
 from pm_pipeline.indices import largest
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
-from pm_pipeline.ratings.design.timeline import Timeline, Window
-from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS
+from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Timeline, Window
 
 
 def club_roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -41,5 +40,5 @@ def without_unknown_players(frame: pl.DataFrame) -> pl.DataFrame:
 
 def fixed_effects(timeline: Timeline, window: Window, estimates: np.ndarray, is_used: np.ndarray) -> pl.DataFrame:
     is_seen = [column[window.stints][is_used].any() for column in timeline.home_and_red_cards()]
-    terms = {"term": list(FIXED_TERMS), "league": None, "estimate": np.where(is_seen, estimates, np.nan)}
+    terms = {"term": HOME_AND_RED_CARDS, "league": None, "estimate": np.where(is_seen, estimates, np.nan)}
     return pl.DataFrame(terms).fill_nan(None)

@@ -54,3 +54,6 @@ function matching(typed, textOf) {
 }
 
 const isNamed = (typed) => matching(typed, (player) => `${player.name} ${player.search_name}`);
+
+const OTHER_FORECASTERS = { bet365: "Bet365", pinnacle_closing: "Pinnacle at closing", impact_own_minutes: "Impact, own minutes alone" };
+const nameOf = (name) => core.models.find((row) => row.model === name)?.label ?? OTHER_FORECASTERS[name] ?? name;

@@ -1,6 +1,5 @@
 // One player.
 const SOURCES = { from_league: "His league", from_club: "His club", from_prior: "His role and age", from_own_minutes: "His own minutes" };
-const PAPER_MODELS = { pm: "Goals (pm)", xgpm: "Expected goals (xgpm)", xppm: "Expected points (xppm)" };
 
 async function playerPage(id) {
   const player = core.player.get(id);
@@ -32,9 +31,9 @@ async function playerPage(id) {
       section("Who he cannot be told apart from", partners.length
         ? ["They shared this much of their time on the pitch, so results say little about which is better: ", partners, "."]
         : "Nobody: he played enough minutes apart from each team-mate."),
-      section("The paper's ratings", "Plain ridge plus-minus per 90, with no league, club or role to lean on.",
-        table(detail.ratings.filter((row) => row !== impact), [text("model", "Target", { show: (model) => PAPER_MODELS[model] }),
-          number("rating", "Rating", signed(3)), number("std_error", "Standard error", fixed(3))])),
+      section("Other ratings", "The paper's three are plain ridge plus-minus per 90, with no league, club or role to lean on.",
+        table(detail.ratings.filter((row) => row !== impact), [text("model", "Model", { show: nameOf }),
+          number("rating", "Rating", signed(3)), number("std_error", "Standard error", blankOr(fixed(3)))])),
     ),
   ];
 }

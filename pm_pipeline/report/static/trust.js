@@ -1,10 +1,5 @@
 // How far the ratings can be trusted.
-const FORECASTERS = {
-  impact: "Impact", club: "Clubs alone", elo: "Elo", base_rate: "Base rates", bet365: "Bet365", pinnacle_closing: "Pinnacle at closing",
-  impact_own_minutes: "Impact, own minutes alone",
-};
 const TESTS = { split_half: "Alternate matches", next_year: "Next year", changed_club: "After a move" };
-const nameOf = (model) => FORECASTERS[model] ?? model;
 const spaced = (name) => name.replaceAll("_", " ");
 
 async function trustPage() {

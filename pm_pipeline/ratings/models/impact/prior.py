@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pm_pipeline.indices import largest
-from pm_pipeline.ratings.design.arrays import UNKNOWN_POSITION, Targets
+from pm_pipeline.ratings.design.arrays import UNKNOWN_POSITION
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
-from pm_pipeline.ratings.design.timeline import Timeline, Window
+from pm_pipeline.ratings.sample import Sample
 
 SHARE_OF_MINUTES = 0.11
 SHARE_OF_XG, SHARE_OF_CHANCES_MADE, SHARE_OF_GOALS = 0.45, 0.8, 0.7  # goals count only where there are no shots
@@ -31,8 +31,9 @@ class Prior(NamedTuple):
     of_promoted_club: float = 0.0
 
 
-def priors(timeline: Timeline, targets: Targets, window: Window, hierarchy: Hierarchy) -> tuple[Prior, Prior]:
+def priors(sample: Sample) -> tuple[Prior, Prior]:
     """For offence plus defence, and for offence minus defence: what shots and goals say is all offence."""
+    timeline, targets, window, hierarchy = sample.timeline, sample.targets, sample.window, sample.hierarchy
     if timeline.team_size == 1:
         nothing = np.zeros(len(hierarchy.players))
         return Prior(nothing, nothing, of_promoted_club=PROMOTED_CLUB), Prior(nothing, nothing)

@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from pm_pipeline.indices import places_in
-from pm_pipeline.ratings.design.arrays import Appearances
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.models.impact.prior import Prior
@@ -126,8 +125,7 @@ class Regression:
     def elevens(self, coming: Window, parameters: np.ndarray) -> np.ndarray:
         """Each starting eleven's sum, by match, side and column. It knows the line-ups and nothing later."""
         timeline, hierarchy = self.timeline, self.hierarchy
-        on = Appearances(*(each[timeline.appearances_in(coming)] for each in timeline.appearances))
-        on = Appearances(*(each[on.first == timeline.starts[on.match]] for each in on))
+        on = timeline.starters_in(coming)
         players, clubs = places_in(hierarchy.players, on.player), self.club_levels(parameters)
         shares = hierarchy.club_shares(players, places_in(hierarchy.clubs, timeline.matches.clubs[on.match, on.side]))
         levels = places_in(hierarchy.levels, timeline.matches.competition[on.match])
@@ -139,7 +137,7 @@ class Regression:
         ratings = (
             np.where(players[:, None] >= 0, personal[players], self.prior.of_newcomer) + shared / timeline.team_size
         )
-        sums = np.zeros((coming.matches.stop - coming.matches.start, 2, parameters.shape[1]))
+        sums = np.zeros((coming.match_count, 2, parameters.shape[1]))
         np.add.at(sums, (on.match - coming.matches.start, on.side), ratings)
         return sums
 

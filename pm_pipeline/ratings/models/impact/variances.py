@@ -5,10 +5,9 @@ Forecasts hardly depend on the players' spread, but the intervals do, so it is n
 
 import numpy as np
 
-from pm_pipeline.ratings.design.arrays import Targets
-from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.models.impact.problem import MARGIN_SPREADS, ImpactProblem, ImpactSettings
 from pm_pipeline.ratings.models.impact.regression import UNIT_PENALTY
+from pm_pipeline.ratings.sample import Sample
 
 # Each log variance has a Student t prior around its default, which holds against noise and yields to real evidence.
 DOUBT = {"own": 0.3, "club": 0.7, "league": 0.5}
@@ -19,7 +18,7 @@ TOLERANCE = 1e-2
 DEFAULT_NOISE_STINTS = 100
 
 
-def learn_spreads(timeline: Timeline, targets: Targets, window: Window) -> tuple[ImpactSettings, bool]:
+def learn_spreads(sample: Sample) -> tuple[ImpactSettings, bool]:
     """Fisher scoring on the log variances. With A the posterior precision and R = I - A⁻¹ on one block,
     the score is (|θ|² - tr R) / 2 and the information tr R² / 2. Random probes estimate both traces.
 
@@ -27,8 +26,7 @@ def learn_spreads(timeline: Timeline, targets: Targets, window: Window) -> tuple
     """
     settings = ImpactSettings()
     for _ in range(STEPS):
-        problem = ImpactProblem(timeline, targets, window, settings)
-        regression = problem.margin(half_lives=(np.inf,))
+        regression = ImpactProblem(sample, settings).margin(half_lives=(np.inf,))
         ridge, rng = regression.ridge, np.random.default_rng(0)
         probes = np.zeros((ridge.size, sum(PROBES.values())))
         names = np.repeat(list(PROBES), list(PROBES.values()))
@@ -53,16 +51,16 @@ def learn_spreads(timeline: Timeline, targets: Targets, window: Window) -> tuple
             **{name: getattr(settings.spreads, name) * float(np.exp(move / 2)) for name, move in moves.items()}
         )
         residuals = regression.rates - ridge.predict(estimates)[:, 0]
-        settings = settings._replace(spreads=spreads, noise=_noise(problem, residuals, fitted))
+        settings = settings._replace(spreads=spreads, noise=_noise(sample, residuals, fitted))
         if max(map(abs, moves.values())) < SETTLED:
             return settings, True
     return settings, False
 
 
-def _noise(problem: ImpactProblem, residuals: np.ndarray, fitted: float) -> tuple[float, float]:
+def _noise(sample: Sample, residuals: np.ndarray, fitted: float) -> tuple[float, float]:
     """Stints count by their length, as they do in a player's record."""
-    nineties = problem.timeline.stints.nineties[problem.window.stints]
-    has_shots = problem.has_shots[problem.timeline.stints.match[problem.window.stints] - problem.window.matches.start]
+    nineties = sample.timeline.stints.nineties[sample.window.stints]
+    has_shots = sample.has_shots[sample.timeline.stints.match[sample.window.stints] - sample.window.matches.start]
     # The fit takes most from the longest stints.
     kept = max(1 - fitted * np.average(nineties, weights=nineties) / nineties.sum(), 0.5)
     imagined = DEFAULT_NOISE_STINTS * nineties.mean()

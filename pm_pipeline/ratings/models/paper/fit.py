@@ -1,27 +1,23 @@
-"""The paper's three ratings on one day, as tables."""
+"""One of the paper's ratings on one day."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from pm_pipeline.ratings.design.arrays import Targets
-from pm_pipeline.ratings.design.hierarchy import Hierarchy
-from pm_pipeline.ratings.design.timeline import Timeline, Window
+from pm_pipeline.forecasting.outlook import Outlook
+from pm_pipeline.ratings.design.timeline import Window
+from pm_pipeline.ratings.model import Fit
 from pm_pipeline.ratings.models.paper.regression import (
     FIXED_TERMS,
-    Choice,
     PaperProblem,
-    fit_as_chosen,
-    models_with_data,
 )
 from pm_pipeline.ratings.outputs.leagues import league_strengths
-from pm_pipeline.ratings.outputs.roster import fixed_effects, roster
+from pm_pipeline.ratings.outputs.roster import fixed_effects
 from pm_pipeline.ratings.ridge.posterior import draw
-from pm_pipeline.ratings.schema import CONVERGENCE, EFFECTS, IMPACT_PARTS
-from pm_pipeline.table import Frames, nulls
+from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.table import Frames
 
 DRAWS = 96
 NOISE_FLOOR = 0.1  # for a handful of stints that happen to fit exactly
@@ -29,54 +25,55 @@ FIXED = slice(-len(FIXED_TERMS), None)
 
 
 @dataclass(frozen=True)
-class PaperFit:
+class PaperFit(Fit):
     """One model's estimates: players, then leagues, then the fixed terms."""
 
-    model: str
+    sample: Sample
     penalty: float
-    timeline: Timeline
-    window: Window
-    hierarchy: Hierarchy
-    players: pl.DataFrame  # their `roster`
     problem: PaperProblem
     estimates: np.ndarray
 
+    def outlook(self, coming: Window) -> Outlook:
+        return Outlook(self.problem.edges(self.sample.timeline, coming.matches, self.estimates[None, :, None]).ravel())
+
     def ratings(self, errors: np.ndarray | None = None) -> pl.DataFrame:
-        """`roster` rows. Only the matches that the model can learn from count toward a player's minutes."""
-        on = self.hierarchy.appearances
-        minutes = 90 * self.hierarchy.per_player(on.nineties * (self._match_weights[on.match] > 0))
+        """Only the matches that the model can learn from count toward a player's minutes."""
+        on = self.sample.hierarchy.appearances
+        minutes = 90 * self.sample.hierarchy.per_player(on.nineties * (self._match_weights[on.match] > 0))
         found = {"minutes": minutes, "rating": self.estimates[self._own], "std_error": errors}
-        return self.players.with_columns(model=pl.lit(self.model), **found).filter(minutes > 0)
+        return self.sample.roster.with_columns(**found).filter(minutes > 0)
 
     def tables(self) -> Frames:
-        ridge, on = self.problem.ridge, self.hierarchy.appearances
+        ridge, on = self.problem.ridge, self.sample.hierarchy.appearances
         draws, time = (
             draw(ridge, self.penalty, DRAWS),
-            self.hierarchy.per_player(on.nineties * self._match_weights[on.match]),
+            self.sample.hierarchy.per_player(on.nineties * self._match_weights[on.match]),
         )
         errors = self._noise * draws.errors(draws.parameters[self._own], 1.0, time + self.penalty)
         imbalance = ridge.imbalance(self.problem.rates, self.estimates[:, None], self.penalty)
-        check = {"model": self.model, "parameters": ridge.size, "imbalance": imbalance}
+        check = {"parameters": ridge.size, "imbalance": imbalance}
         return {
-            "ratings": self.ratings(errors).with_columns(nulls(*IMPACT_PARTS)),
+            "ratings": self.ratings(errors),
             "effects": self._effects(),
             "league_strengths": self._strengths(np.column_stack([self.estimates, self._noise * draws.parameters])),
-            "convergence": CONVERGENCE.from_rows([check]),
+            "convergence": pl.DataFrame([check]),
         }
 
     def _effects(self) -> pl.DataFrame:
-        leagues = self.timeline.competitions.gather(self.problem.columns[self._leagues] - len(self.timeline.player_ids))
+        leagues = self.sample.timeline.competitions.gather(
+            self.problem.columns[self._leagues] - len(self.sample.timeline.player_ids)
+        )
         adapted = pl.DataFrame(
             {"term": "adapted:" + leagues, "league": leagues, "estimate": self.estimates[self._leagues]}
         )
-        fixed = fixed_effects(self.timeline, self.window, self.estimates[FIXED], self._is_used)
+        fixed = fixed_effects(self.sample.timeline, self.sample.window, self.estimates[FIXED], self._is_used)
         terms = (fixed, adapted.filter(leagues.is_in(self._covered)))
-        return EFFECTS.concat(each.with_columns(model=pl.lit(self.model)) for each in terms)
+        return pl.concat(terms, how="diagonal_relaxed")
 
     def _strengths(self, sampled: np.ndarray) -> pl.DataFrame:
-        terms = np.zeros((len(self.timeline.competitions), sampled.shape[1]))
-        terms[self.problem.columns[self._leagues] - len(self.timeline.player_ids)] = sampled[self._leagues]
-        strengths = league_strengths(self.model, self.timeline, self.hierarchy, sampled[self._own], terms)
+        terms = np.zeros((len(self.sample.timeline.competitions), sampled.shape[1]))
+        terms[self.problem.columns[self._leagues] - len(self.sample.timeline.player_ids)] = sampled[self._leagues]
+        strengths = league_strengths(self.sample.timeline, self.sample.hierarchy, sampled[self._own], terms)
         return strengths.filter(pl.col("league").is_in(self._covered))
 
     @cached_property
@@ -86,11 +83,11 @@ class PaperFit:
 
     @property
     def _own(self) -> slice:
-        return slice(len(self.hierarchy.players))
+        return slice(len(self.sample.hierarchy.players))
 
     @property
     def _leagues(self) -> slice:
-        return slice(len(self.hierarchy.players), FIXED.start)
+        return slice(len(self.sample.hierarchy.players), FIXED.start)
 
     @property
     def _match_weights(self) -> np.ndarray:
@@ -102,20 +99,6 @@ class PaperFit:
 
     @property
     def _covered(self) -> list[str]:
-        return self.timeline.competitions.gather(
-            np.unique(self.hierarchy.matches.competition[self._match_weights > 0])
+        return self.sample.timeline.competitions.gather(
+            np.unique(self.sample.hierarchy.matches.competition[self._match_weights > 0])
         ).to_list()
-
-
-def paper_fits(
-    timeline: Timeline, targets: Targets, window: Window, hierarchy: Hierarchy, choices: Mapping[str, Choice]
-) -> list[PaperFit]:
-    """Of each model that has data, all solved together."""
-    models, players = models_with_data(timeline, targets, window), roster(timeline, hierarchy)
-    problem, estimates = fit_as_chosen(timeline, targets, window, {model: choices[model] for model in models})
-    return [
-        PaperFit(
-            model, choices[model].penalty, timeline, window, hierarchy, players, problem.only(run), estimates[0, :, run]
-        )
-        for run, model in enumerate(models)
-    ]

@@ -1,49 +1,49 @@
-"""The paper's three ratings: one ridge regression, with goals, xG or expected points as its target."""
+"""The paper's regression, for several targets and half-lives at once."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.ratings.design.arrays import Targets
-from pm_pipeline.ratings.design.timeline import Timeline, Window
-from pm_pipeline.ratings.ridge.solver import EXACT, Ridge
+from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Timeline
+from pm_pipeline.ratings.models.paper.adaptation import adapted_leagues
+from pm_pipeline.ratings.ridge.design_matrix import Design
+from pm_pipeline.ratings.ridge.solver import Ridge
+from pm_pipeline.ratings.sample import Sample
 
-# Each model's outcome of a stint for the home side; NaN where the match cannot give it.
-OUTCOMES: dict[str, Callable[[Timeline, Targets, slice], np.ndarray]] = {
-    "pm": lambda timeline, _, stints: timeline.stints.goals[stints] @ [1, -1],
-    "xgpm": lambda _, targets, stints: targets.xg[stints] @ [1, -1],
-    "xppm": lambda _, targets, stints: targets.xp[stints],
-}
-FIXED_TERMS = {"home_advantage": 0.0, "red_card_1": 1.0, "red_card_2": 10.0, "red_card_3": 10.0}  # with penalties
+Outcome = Callable[[Sample], np.ndarray]  # of each stint, for the home side; NaN where the match cannot give it
+
+FIXED_TERMS = dict(zip(HOME_AND_RED_CARDS, (0.0, 1.0, 10.0, 10.0), strict=True))  # with their penalties
 
 
-class Choice(NamedTuple):
-    penalty: float
-    half_life_days: float
-
-
-DEFAULT_CHOICES = {"pm": Choice(200, 480), "xgpm": Choice(60, 480), "xppm": Choice(200, 480)}
+def paper_design(timeline: Timeline) -> Design:
+    """Players, then each league's adapted players, then home advantage and the three dismissals."""
+    on, matches, starts = timeline.appearances, timeline.matches, timeline.starts
+    rows, leagues = adapted_leagues(
+        on.player, on.match, matches.day, matches.competition, matches.season, matches.is_league
+    )
+    adapted = Design.of_spells(
+        starts, on.first[rows], on.last[rows], leagues, 1 - 2 * on.side[rows], len(timeline.competitions)
+    )
+    return timeline.players_design(-1).beside(adapted, Design.of_columns(starts, *timeline.home_and_red_cards()))
 
 
 @dataclass(frozen=True)
 class PaperProblem:
-    """One problem for each model and half-life asked for, on the columns that the window uses."""
+    """One problem for each outcome and half-life asked for, on the columns that the window uses."""
 
     ridge: Ridge
     rates: np.ndarray  # the targets per 90 minutes
-    columns: np.ndarray  # of `timeline.paper_design`
+    columns: np.ndarray  # of `paper_design`
 
     @classmethod
-    def of(
-        cls, timeline: Timeline, targets: Targets, window: Window, runs: Sequence[tuple[str, float]]
-    ) -> "PaperProblem":
-        design = timeline.paper_design.of_matches(window.matches)
+    def of(cls, sample: Sample, runs: Sequence[tuple[Outcome, float]]) -> "PaperProblem":
+        timeline, window = sample.timeline, sample.window
+        design = timeline.derived(paper_design).of_matches(window.matches)
         is_kept = design.is_used()
         is_kept[-len(FIXED_TERMS) :] = True
         columns, nineties = np.flatnonzero(is_kept), timeline.stints.nineties[window.stints]
-        outcomes = np.column_stack([OUTCOMES[model](timeline, targets, window.stints) for model, _ in runs])
+        outcomes = np.column_stack([outcome(sample) for outcome, _ in runs])
         weights = timeline.decay(window, np.array([half_life for _, half_life in runs]))
         weights[np.isnan(outcomes[design.starts[:-1]])] = 0
         fixed_penalties, competitions = (
@@ -60,21 +60,5 @@ class PaperProblem:
     def edges(self, timeline: Timeline, matches: slice, coefficients: np.ndarray) -> np.ndarray:
         """The home eleven's ratings minus the away eleven's, by match, penalty and problem."""
         free = slice(-len(FIXED_TERMS))
-        elevens = timeline.paper_design.of_matches(matches).at_kick_off()[:, self.columns[free]]
+        elevens = timeline.derived(paper_design).of_matches(matches).at_kick_off()[:, self.columns[free]]
         return np.stack([elevens @ path[free] for path in coefficients], axis=1)
-
-
-def fit_as_chosen(
-    timeline: Timeline, targets: Targets, window: Window, choices: Mapping[str, Choice], tolerance: float = EXACT
-) -> tuple[PaperProblem, np.ndarray]:
-    """One problem for each model of `choices`, and their path of one penalty."""
-    problem = PaperProblem.of(
-        timeline, targets, window, [(model, each.half_life_days) for model, each in choices.items()]
-    )
-    return problem, problem.ridge.fit(problem.rates, np.array([[each.penalty for each in choices.values()]]), tolerance)
-
-
-def models_with_data(timeline: Timeline, targets: Targets, window: Window) -> list[str]:
-    return [
-        model for model, outcome in OUTCOMES.items() if not np.isnan(outcome(timeline, targets, window.stints)).all()
-    ]

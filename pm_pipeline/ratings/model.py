@@ -1,0 +1,111 @@
+"""What a rating model is. Each one is a module of `ratings/models`, and one line in that package's `MODELS`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from pm_pipeline.forecasting.outlook import Outlook
+from pm_pipeline.forecasting.probit import Probit
+from pm_pipeline.indices import places_in
+from pm_pipeline.ratings.design.timeline import Window
+from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.settings import Settings
+from pm_pipeline.table import Frames
+
+
+class Parameters(NamedTuple):
+    """A point of the tuning grid, with whatever else the model learned before it was searched."""
+
+    penalty: float = 200
+    half_life_days: float = 480
+    learned: Any = None  # hashable, if the model has a grid
+    doubts: tuple[str, ...] = ()  # about what was learned; they become notes in the warehouse
+
+
+class Fit(ABC):
+    """A model as of one day. A baseline's fit needs only `outlook`."""
+
+    @abstractmethod
+    def outlook(self, coming: Window) -> Outlook:
+        """Of each coming match, knowing its starting elevens and nothing else about it."""
+
+    def ratings(self) -> pl.DataFrame:
+        """Rows of the sample's roster, with `rating` and any other columns of the `ratings` table."""
+        raise NotImplementedError
+
+    def tables(self) -> Frames:
+        """What is published when the day is today: `ratings`, and any other of `RATING_TABLES`."""
+        return {"ratings": self.ratings()}
+
+    def chances(self, coming: Window, has_home: np.ndarray, probit: Probit) -> np.ndarray:
+        """Of the three results, by match. The probit is the one fitted to this model's outlooks in tuning."""
+        return probit.chances(self.outlook(coming), has_home)
+
+
+@dataclass(frozen=True)
+class PlayerRatings(Fit):
+    """The simplest fit: an eleven is the sum of its players, and a player new to the window counts as 0."""
+
+    sample: Sample
+    by_player: np.ndarray  # in the order of the sample's roster
+
+    def outlook(self, coming: Window) -> Outlook:
+        starters = self.sample.timeline.starters_in(coming)
+        places = places_in(self.sample.hierarchy.players, starters.player)
+        for_home = np.where(places >= 0, self.by_player[places], 0) * (1 - 2 * starters.side)
+        return Outlook(np.bincount(starters.match - coming.matches.start, for_home, coming.match_count))
+
+    def ratings(self) -> pl.DataFrame:
+        return self.sample.roster.with_columns(rating=self.by_player)
+
+
+@dataclass(frozen=True)
+class RatingModel(ABC):
+    """Only `fit` has to be written. The other methods tune it over the settings' penalties and half-lives."""
+
+    name: str  # as in `--model` and the tables
+    label: str  # as the report shows it
+    unit: str = "goals"  # per 90 minutes
+    default: Parameters = field(default_factory=Parameters)  # in use while there are too few matches to tune on
+    is_baseline: bool = False  # it is backtested, and rates no players
+
+    @abstractmethod
+    def fit(self, sample: Sample, parameters: Parameters) -> Fit:
+        """Called only with a sample for which it `has_data`."""
+
+    @classmethod
+    def fit_together(cls, sample: Sample, parameters: Mapping[Self, Parameters]) -> Sequence[Fit]:
+        """Of several models of this class, which may be quicker than one by one."""
+        return [model.fit(sample, each) for model, each in parameters.items()]
+
+    def has_data(self, sample: Sample) -> bool:
+        return not sample.window.is_empty
+
+    def is_judged_on(self, sample: Sample) -> np.ndarray:
+        """By match of the sample: whether its forecast counts in tuning."""
+        return np.ones(sample.window.match_count, dtype=bool)
+
+    def learn(self, recent: Sample) -> Parameters:
+        """Whatever it learns from the latest window by other means than a forecast's score."""
+        return self.default
+
+    def grid(self, learned: Parameters, settings: Settings) -> list[Parameters]:
+        """The points to try. With none, it is not tuned."""
+        points = product(settings.penalties, settings.half_lives_days)
+        return [learned._replace(penalty=penalty, half_life_days=days) for penalty, days in points]
+
+    def grid_edges(self, sample: Sample, coming: Window, learned: Parameters, settings: Settings) -> np.ndarray:
+        """The outlooks' edges, by coming match and point of the grid."""
+        points = self.grid(learned, settings)
+        if not self.has_data(sample):
+            return np.zeros((coming.match_count, len(points)))
+        return np.column_stack([self.fit(sample, point).outlook(coming).edge for point in points])
+
+    def choose(self, learned: Parameters, errors: Mapping[Parameters, np.ndarray]) -> Parameters | None:
+        """From each point's Brier score by match. None keeps what was `learned`."""
+        return min(errors, key=lambda point: errors[point].mean(), default=None)
