@@ -1,31 +1,31 @@
 """The paper's four families of classifier, each with the settings that the study tries."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 
 class Family(NamedTuple):
-    build: Callable[[float], Any]
-    candidates: tuple[float, ...]  # of the one setting that restrains it, from loose to tight
+    classifier: BaseEstimator
+    restraint: str  # the one setting that the study searches
+    candidates: tuple[float, ...]  # from loose to tight
 
     def untuned(self, shot_type: str) -> Any:
         """Penalties and free kicks are few and nearly alike, so their models are held tight."""
-        return self.build(self.candidates[{"penalty": -1, "free_kick": 1}.get(shot_type, 0)])
+        value = self.candidates[{"penalty": -1, "free_kick": 1}.get(shot_type, 0)]
+        return clone(self.classifier).set_params(**{self.restraint: value})
 
 
 FAMILIES = {
-    "logistic": Family(lambda c: LogisticRegression(C=c, solver="newton-cholesky"), (0.3, 0.1, 0.003)),
+    "logistic": Family(LogisticRegression(solver="newton-cholesky"), "C", (0.3, 0.1, 0.003)),
     "random_forest": Family(
-        lambda leaf: RandomForestClassifier(60, min_samples_leaf=int(leaf), max_samples=0.5, random_state=0),
-        (15, 40, 100),
+        RandomForestClassifier(60, max_samples=0.5, random_state=0), "min_samples_leaf", (15, 40, 100)
     ),
     "gradient_boosting": Family(
-        lambda rounds: HistGradientBoostingClassifier(
-            max_iter=int(rounds),
+        HistGradientBoostingClassifier(
             learning_rate=0.05,
             max_leaf_nodes=8,
             min_samples_leaf=50,
@@ -33,12 +33,12 @@ FAMILIES = {
             early_stopping=False,
             random_state=0,
         ),
+        "max_iter",
         (160, 60, 5),
     ),
     "neural_network": Family(
-        lambda decay: MLPClassifier(
-            (24,), alpha=decay, learning_rate_init=0.004, tol=1e-3, n_iter_no_change=4, random_state=0
-        ),
+        MLPClassifier((24,), learning_rate_init=0.004, tol=1e-3, n_iter_no_change=4, random_state=0),
+        "alpha",
         (0.02, 0.2, 2.0),
     ),
 }

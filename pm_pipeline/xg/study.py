@@ -1,14 +1,16 @@
 """The paper's comparison of model families, and of what each feature adds (its Tables 2 and 3)."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
+from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, PredefinedSplit, cross_val_predict
 
 from pm_pipeline.feeds.schema import SHOT_TYPES
-from pm_pipeline.parallel import in_threads
+from pm_pipeline.parallel import joblib_in_threads
 from pm_pipeline.table import Frames
 from pm_pipeline.xg.families import FAMILIES, Family
 from pm_pipeline.xg.features import feature_groups, feature_matrix
@@ -17,8 +19,6 @@ from pm_pipeline.xg.schema import XG_FEATURE_GAINS, XG_SCORES
 from pm_pipeline.xg.scores import SHOT_COUNTS
 
 OUTER_FOLDS, INNER_FOLDS = 10, 3
-
-Predictor = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from the rows to train on and the rows to score
 
 
 def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
@@ -31,10 +31,10 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
             continue
         groups = feature_groups(shot_type, feeds)
         features = feature_matrix(shots, groups)
-        errors = {"baseline": _errors(partial(_base_rate, is_goal), is_goal, folds)}
+        errors = {"baseline": _errors(DummyClassifier(), features, is_goal, folds)}
         for name, family in FAMILIES.items():
             progress(f"Comparing {name} on {shots.height:,} {shot_type} shots")
-            errors[name] = _errors(partial(_tuned, family, features, is_goal, folds), is_goal, folds)
+            errors[name] = _errors(_tuned(family), features, is_goal, folds, groups=folds % INNER_FOLDS)
         about = {"shot_type": shot_type, **shots.select(**SHOT_COUNTS).row(0, named=True)}
         scores += [about | {"family": name, "brier": each.mean()} for name, each in errors.items()]
         progress(f"Measuring each feature on {shot_type} shots")
@@ -42,32 +42,21 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
     return {"xg_scores": XG_SCORES.from_rows(scores), "xg_feature_gains": XG_FEATURE_GAINS.from_rows(gains)}
 
 
-def _errors(predict: Predictor, is_goal: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Each shot's squared error when its fold is left out. A shot in fold -1 takes no part."""
-    tests = [folds == fold for fold in np.unique(folds[folds >= 0])]
-    errors = np.zeros(len(folds))
-    for test, predicted in zip(tests, in_threads(lambda rows: predict((folds >= 0) & ~rows, rows), tests), strict=True):
-        errors[test] = (predicted - is_goal[test]) ** 2
-    return errors
-
-
-def _base_rate(is_goal: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    return np.full(test.sum(), is_goal[train].mean())
-
-
-def _fitted(
-    build: Callable[[], Any], features: np.ndarray, is_goal: np.ndarray, train: np.ndarray, test: np.ndarray
+def _errors(
+    classifier: BaseEstimator, features: np.ndarray, is_goal: np.ndarray, folds: np.ndarray, **fit: Any
 ) -> np.ndarray:
-    return build().fit(features[train], is_goal[train]).predict_proba(features[test])[:, 1]
+    """Each shot's squared error when its fold is left out."""
+    with joblib_in_threads():
+        chances = cross_val_predict(
+            classifier, features, is_goal, cv=PredefinedSplit(folds), method="predict_proba", params=fit
+        )
+    return (chances[:, 1] - is_goal) ** 2
 
 
-def _tuned(
-    family: Family, features: np.ndarray, is_goal: np.ndarray, folds: np.ndarray, train: np.ndarray, test: np.ndarray
-) -> np.ndarray:
-    """Choose the family's setting within the training rows, then fit it to all of them."""
-    inner = np.where(train, folds % INNER_FOLDS, -1)
-    predictors = [partial(_fitted, partial(family.build, each), features, is_goal) for each in family.candidates]
-    return min(predictors, key=lambda predict: _errors(predict, is_goal, inner).sum())(train, test)
+def _tuned(family: Family) -> GridSearchCV:
+    """It chooses the family's setting within the training shots, whose `groups` are the inner folds."""
+    grid = {family.restraint: family.candidates}
+    return GridSearchCV(family.classifier, grid, scoring="neg_brier_score", cv=LeaveOneGroupOut(), error_score="raise")
 
 
 def _gains(
@@ -77,8 +66,7 @@ def _gains(
 
     def errors_with(names: set[str]) -> np.ndarray:
         features = feature_matrix(shots, {name: group for name, group in groups.items() if name in names})
-        build = partial(FAMILIES["logistic"].untuned, shot_type)
-        return _errors(partial(_fitted, build, features, is_goal), is_goal, folds)
+        return _errors(FAMILIES["logistic"].untuned(shot_type), features, is_goal, folds)
 
     with_all, rows = errors_with(set(groups)), []
     for name in groups:
