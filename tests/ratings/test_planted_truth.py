@@ -78,15 +78,26 @@ def test_intervals_cover_the_truth_and_widen_as_minutes_fall(rated):
     assert bands["std_error"].is_sorted(descending=True)
 
 
-def test_the_spreads_are_learned(rated):
-    learned = rated["tuning"].hierarchies["impact"].spreads
-    assert (learned.own, learned.club) == pytest.approx((0.065, 0.4), rel=0.2)
+def test_the_spreads_are_learned_where_they_are_far_from_their_defaults():
+    data = prepared(simulate(Plan(1440, leagues=3, clubs=16, player_spread=0.15, club_spread=0.25), seed=5))
+    learned, default = IMPACT.learn(data.sample).learned.spreads, ImpactSettings().spreads
+    for name, planted in {"own": 0.15, "club": 0.25}.items():
+        assert abs(np.log(getattr(learned, name) / planted)) < abs(np.log(getattr(default, name) / planted)) / 2
 
 
-def test_a_rating_is_the_sum_of_its_parts(rated):
+def test_each_part_of_a_rating_follows_what_was_planted_in_it(rated, simulated):
+    planted = simulated.tables["truth"].select(
+        player_id="tables:" + pl.col("player_id"), style=pl.col("offence") - pl.col("defence")
+    )
     impact = rated["ratings"].filter(model="impact")
-    for parts in ("^from_.*$", "^(offence|defence)$"):
-        assert (impact.select(pl.sum_horizontal(pl.col(parts))).to_series() - impact["rating"]).abs().max() < 1e-12
+    regulars = impact.filter(pl.col("minutes") > 2000).join(planted, on="player_id")
+    truth = pl.col("truth")
+    of_league, of_club = truth.mean().over(pl.col("team").str.slice(0, 16)), truth.mean().over("team")
+    levels = {"from_league": of_league, "from_club": of_club - of_league, "from_own_minutes": truth - of_club}
+    for part, least in {"from_league": 0.85, "from_club": 0.75, "from_own_minutes": 0.15}.items():
+        fits = regulars.select(pl.corr(each, levels[part]) for each in levels).row(0, named=True)
+        assert fits[part] == max(fits.values()) > least
+    assert regulars.select(pl.corr(pl.col("offence") - pl.col("defence"), "style")).item() > 0.1
     assert np.average(impact["rating"], weights=impact["minutes"]) == pytest.approx(0, abs=1e-12)
 
 
@@ -105,8 +116,11 @@ def test_transfers_alone_let_the_league_term_recover_the_order_of_the_leagues():
 
 def test_leagues_that_nothing_connects_are_not_ranked():
     data = prepared(simulate(Plan(60, leagues=2, clubs=6, cup_rounds=0), seed=0))
-    tables = IMPACT.fit(data.sample, IMPACT.default).tables()
-    assert tables["league_strengths"].select("strength", "comparison_group").rows() == [(None, 1), (None, 2)]
+    tables = current_ratings(data.sample, {}, {})
+    assert tables["league_strengths"].filter(model="impact").select("strength", "comparison_group").rows() == [
+        (None, 1),
+        (None, 2),
+    ]
 
 
 def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
