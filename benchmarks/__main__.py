@@ -10,10 +10,10 @@ from benchmarks.fit import compare_fits
 from benchmarks.intervals import report_intervals
 from benchmarks.readers import compare_readers
 from pm_pipeline.api import rate
+from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
-from pm_pipeline.steps.engine import Run
 
 SIZES = {"paper": 1, "tenfold": 10}
 PARTS = ["readers", "world", *SIZES, "intervals"]
@@ -21,7 +21,7 @@ PARTS = ["readers", "world", *SIZES, "intervals"]
 
 def report_fits(name, home):
     print_table(
-        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"], compare_fits(Run.start(Home.locate(home)))
+        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"], compare_fits(HomeRun(Home.locate(home)))
     )
 
 

@@ -7,7 +7,7 @@ from functools import wraps
 
 from dagster_project import assets
 from dagster_project.cli import main
-from pm_pipeline.steps.engine import Run
+from pm_pipeline.graph.run import Run
 
 clock = {"seconds": 0.0, "is_running": False}
 
@@ -27,7 +27,7 @@ def clocked(work):
 
 
 if __name__ == "__main__":
-    for owner, names in {Run: ("ensure", "ensure_each"), assets: ("scan", "ensure_warehouse", "ensure_report")}.items():
+    for owner, names in {Run: ("make",), assets: ("scan",)}.items():
         for name in names:
             setattr(owner, name, clocked(getattr(owner, name)))
     atexit.register(lambda: print(clock["seconds"]))

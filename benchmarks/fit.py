@@ -32,7 +32,7 @@ SAMPLED_DATES, SLOW_FROM_MATCHES = 2, 100_000  # beyond that, the peers take min
 
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
-    timeline, targets, settings = ratings.timeline(run), ratings.targets(run), run.settings
+    timeline, targets, settings = run.view(ratings.timeline), run.view(ratings.targets), run.settings
     windows = [past for past, _ in tuning_months(timeline, timeline.corpus.day_after, settings.window_days)][
         -SAMPLED_DATES:
     ]

@@ -15,7 +15,8 @@ from pm_pipeline.simulation.tables import write_simulation
 
 STAGES = {
     "source_files": "Read the files",
-    **dict.fromkeys(["raw_feed", "stints"], "Stints"),
+    **dict.fromkeys(["league_seasons", "raw_odds", "raw_fifa", "manual_links"], "Read the files"),
+    "stints": "Stints",
     **dict.fromkeys(["linked_matches", "odds", "keeper_skills", "players"], "Links"),
     **dict.fromkeys(["xg_model", "inplay_model", "xg_calibration"], "xG and in-play models"),
     **dict.fromkeys(["shot_xg", "win_probabilities", "stint_targets"], "Targets"),

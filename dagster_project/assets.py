@@ -1,56 +1,45 @@
-"""One asset for each step, between the source files at one end and the warehouse and report at the other."""
+"""One asset for each step, from the source files to the warehouse and the report."""
 
 import time
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
+from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION
 
 from dagster_project import jobs, partitions
-from dagster_project.checks import checks_of
 from dagster_project.instance import CLI_TAG
-from dagster_project.metadata import column_schema, main_table, preview, summaries
-from dagster_project.plots import PLOTS, plots
+from dagster_project.lineage import STEPS, parents
+from dagster_project.materialising import Event
+from dagster_project.metadata import definition_metadata
 from dagster_project.resources import Pipeline, as_failure
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.discovery.catalogue import PROBLEMS
 from pm_pipeline.feeds.discovery.listing import list_sources
 from pm_pipeline.feeds.discovery.scan import scan
+from pm_pipeline.graph.step import Source, Step
 from pm_pipeline.home import Home
-from pm_pipeline.steps import matches
-from pm_pipeline.steps.engine import Step, progress
-from pm_pipeline.steps.graph import LOAD_STEPS, REFIT_STEPS, STEPS
-from pm_pipeline.steps.publishing import ensure_report, ensure_warehouse
-from pm_pipeline.steps.targets import XG_STUDY
+from pm_pipeline.progress import progress
+from pm_pipeline.steps.sources import SCANNED, source_files
+from pm_pipeline.steps.stints import stints
+from pm_pipeline.steps.xg import xg_study
 
 warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
 
 CLI_SETTLE_SECONDS = 1.0  # somebody who types the command believes that the copying is over
 MOST_WAITS = 120
-READS_SOURCES = (matches.RAW_FEED, matches.ODDS, matches.KEEPER_SKILLS)
+# Later assets wait for an output, but the events that Dagster makes of one give every partition the same data version.
+WITHOUT_EVENTS = {SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION: True}
 
 
-@dg.asset(
-    group_name="sources",
-    description="Every file in the source folders: what it is, and what is wrong with it. Finds the league-seasons.",
-    metadata={"dagster/column_schema": column_schema(PROBLEMS)},
-    check_specs=[check.spec for check in checks_of("source_files")],
-)
-def source_files(context: dg.AssetExecutionContext, pipeline: Pipeline) -> dg.MaterializeResult:
-    with as_failure(), pipeline.locked():
-        settle = pipeline.home.settings().settle_seconds
-        settle = min(settle, CLI_SETTLE_SECONDS) if CLI_TAG in context.run.tags else settle
-        _wait_for_quiet(pipeline.home, settle)
-        catalogue = scan(pipeline.home, progress)
-        keys = partitions.sync(context.instance, catalogue)
-        return dg.MaterializeResult(
-            metadata={
-                "files": len(catalogue.files),
-                "league-seasons": len(keys),
-                "problems": preview(catalogue.problem_rows(), 50),
-            },
-            check_results=[check.evaluate(pipeline.load(), {}) for check in checks_of("source_files")],
-        )
+def _scan(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:
+    home = pipeline.home_held_afresh()
+    settle = home.settings().settle_seconds
+    _wait_for_quiet(home, min(settle, CLI_SETTLE_SECONDS) if CLI_TAG in context.run.tags else settle)
+    partitions.sync(context.instance, scan(home, progress))
+    yield from pipeline.whole_home().asset(step)
+    for found in SCANNED:
+        yield from pipeline.whole_home().unselected(found)
 
 
 def _wait_for_quiet(home: Home, seconds: float) -> None:
@@ -62,73 +51,55 @@ def _wait_for_quiet(home: Home, seconds: float) -> None:
     raise PlusMinusError("Files in the source folders keep changing: run again when the copying is over.")
 
 
+def _whole(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:
+    return pipeline.whole_home().asset(step)
+
+
+def _by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:
+    materialiser = pipeline.single_seasons() if step in stints.lineage else pipeline.whole_home()
+    held = materialiser.records.run.partitions
+    if withdrawn := set(context.partition_keys).difference(held):
+        raise PlusMinusError(f"The source files no longer hold {min(withdrawn)}.")
+    # A run can be asked only for neighbours. These two kinds go on to any other partition that is out of date.
+    takes_all = context.job_name == jobs.REFIT.name or CLI_TAG in context.run.tags
+    return materialiser.asset(step, context.partition_keys, held if takes_all else ())
+
+
+def _described(step: Step) -> dict[str, Any]:
+    return {
+        "key": step.name,
+        "group_name": step.group,
+        "description": step.description,
+        "deps": [each.name for each in (*parents(step), *step.uses_latest)],
+        "metadata": definition_metadata(step),
+        "kinds": None if isinstance(step, Source) else {"duckdb" if step.name != "report" else "html"},
+    }
+
+
 def asset_of(step: Step) -> dg.AssetsDefinition:
-    table, checks = main_table(step.name, step.tables), checks_of(step.name)
-
-    def whole(pipeline: Pipeline) -> dg.MaterializeResult:
-        with as_failure():
-            run = pipeline.refit()
-            frames = run.read(step) if checks or table.name in PLOTS else {}
-            return dg.MaterializeResult(
-                metadata=summaries(run.paths(step), table)[0]
-                | plots(frames, run.store)
-                | {"recomputed": (step, None) in run.computed},
-                check_results=[check.evaluate(run, frames) for check in checks],
-                data_version=dg.DataVersion(run.store.version(run.ensure(step))),
-            )
-
-    def by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline) -> None:
-        # A scan could remove the parsed files that raw_feed reads.
-        with as_failure(), pipeline.locked() if step is matches.RAW_FEED else nullcontext():
-            run = pipeline.load() if step in LOAD_STEPS else pipeline.refit()
-            asked = set(context.partition_keys)
-            # A refit is asked for the league-seasons that were loaded, but a new model moves the others too.
-            keys = sorted(asked.union(run.catalogue.partitions if context.job_name == jobs.REFIT.name else []))
-            run.ensure_each(step, keys)
-            shown = [key for key in keys if key in asked or (step, key) in run.computed]
-            for key, metadata in zip(shown, summaries([run.ensure(step, key) for key in shown], table), strict=True):
-                metadata["recomputed"] = (step, key) in run.computed
-                metadata["state"] = run.catalogue.states.get(key, "withdrawn")
-                if key in asked:
-                    context.add_asset_metadata(metadata, partition_key=key)
-                else:
-                    context.log_event(dg.AssetMaterialization(step.name, partition=key, metadata=metadata))
-
+    work = _scan if step is source_files else _by_partition if step.is_partitioned else _whole
     # A league-season loads in a run of its own, on any worker. Later steps share models, and so share a run.
-    backfill = dg.BackfillPolicy.multi_run(1) if step in LOAD_STEPS else dg.BackfillPolicy.single_run()
-    return dg.asset(
-        name=step.name,
-        group_name=step.group,
-        description=step.description,
-        deps=[need.name for need in step.needs] + (["source_files"] if step in READS_SOURCES else []),
+    backfill = dg.BackfillPolicy.multi_run(1) if step in stints.lineage else dg.BackfillPolicy.single_run()
+
+    @dg.asset(
+        **_described(step),
+        code_version=step.code_version,
         partitions_def=partitions.LEAGUE_SEASONS if step.is_partitioned else None,
         backfill_policy=backfill if step.is_partitioned else None,
-        metadata={"dagster/column_schema": column_schema(table)},
-        check_specs=[check.spec for check in checks],
-        kinds={"duckdb"},
-    )(by_partition if step.is_partitioned else whole)
+        check_specs=[
+            dg.AssetCheckSpec(
+                check.name, asset=step.name, description=check.description, blocking=check.severity == "blocking"
+            )
+            for check in step.checks
+        ],
+    )
+    def asset(context: dg.AssetExecutionContext, pipeline: Pipeline) -> Iterator[Any]:
+        with as_failure():
+            yield from work(context, pipeline, step)
+        yield dg.MaterializeResult(metadata=WITHOUT_EVENTS)
+
+    return asset
 
 
-@dg.asset(
-    group_name="published",
-    description="`warehouse.duckdb`: every table, from one consistent fit, with the inputs and settings that made it.",
-    deps=[step.name for step in (*REFIT_STEPS, XG_STUDY) if not any(step in other.needs for other in REFIT_STEPS)],
-    kinds={"duckdb"},
-)
-def warehouse(pipeline: Pipeline) -> dg.MaterializeResult:
-    with as_failure():
-        run = pipeline.refit()
-        is_new = ensure_warehouse(run)
-    troubled = [f"{key}: {state}" for key, state in run.catalogue.states.items() if state != "ok"]
-    path = dg.MetadataValue.path(run.home.warehouse)
-    return dg.MaterializeResult(metadata={"path": path, "recomputed": is_new, "stale or failed": troubled})
-
-
-@dg.asset(group_name="published", description="The report for analysts, which opens from disk.", deps=[warehouse])
-def report(pipeline: Pipeline) -> dg.MaterializeResult:
-    with as_failure():
-        is_new = ensure_report(pipeline.refit())
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(pipeline.home.report), "recomputed": is_new})
-
-
-ASSETS = [source_files, *map(asset_of, STEPS), warehouse, report]
+# The study is an external asset, which "Materialize all" leaves alone.
+ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [*map(asset_of, STEPS), dg.AssetSpec(**_described(xg_study))]

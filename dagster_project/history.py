@@ -5,6 +5,7 @@ import shutil
 import dagster as dg
 
 from dagster_project.partitions import NAME
+from dagster_project.records import latest_by_partition
 from pm_pipeline.files import discard
 from pm_pipeline.home import Home
 
@@ -32,8 +33,7 @@ def _holders(instance: dg.DagsterInstance) -> set[str]:
     runs, partitions = set(), set(instance.get_dynamic_partitions(NAME))
     for asset, event in instance.get_latest_materialization_events(instance.all_asset_keys()).items():
         runs.add(event.run_id if event else "")
-        latest = instance.get_latest_storage_id_by_partition(asset, dg.DagsterEventType.ASSET_MATERIALIZATION)
-        if ids := [storage_id for key, storage_id in latest.items() if key in partitions]:
-            found = instance.fetch_materializations(dg.AssetRecordsFilter(asset, storage_ids=ids), limit=len(ids))
-            runs.update(record.run_id for record in found.records)
+        runs.update(
+            record.run_id for record in latest_by_partition(instance, asset) if record.partition_key in partitions
+        )
     return runs

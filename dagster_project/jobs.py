@@ -1,21 +1,42 @@
-"""The jobs that the sensor and the command line launch."""
+"""The jobs that the sensor and the command line launch. Each selects its upstream, back to where the last one ends."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 
-from pm_pipeline.steps.graph import LOAD_STEPS, REFIT_STEPS
-from pm_pipeline.steps.targets import XG_STUDY
+from dagster_project.lineage import STEPS
+from dagster_project.resources import Pipeline, as_failure
+from pm_pipeline.steps.report import report
+from pm_pipeline.steps.sources import raw_feed, source_files
+from pm_pipeline.steps.stints import stints
+from pm_pipeline.steps.xg import xg_study
 
-PUBLISHED = ["warehouse", "report"]
+AFTER_LOADING = dg.AssetSelection.assets(report.name).upstream() - dg.AssetSelection.assets(
+    source_files.name, raw_feed.name, stints.name, xg_study.name
+)
+PARTITIONED = dg.AssetSelection.assets(*(step.name for step in STEPS if step.is_partitioned))
 
-SCAN = dg.define_asset_job("scan", ["source_files"], description="Read new and changed files.")
-LOAD = dg.define_asset_job(
-    "load", [step.name for step in LOAD_STEPS], description="Check a league-season and cut it into stints."
+SCAN = dg.define_asset_job("scan", [source_files.name], description="Read new and changed files.")
+LOAD = dg.define_asset_job("load", [stints.name], description="Check a league-season and cut it into stints.")
+REFIT = dg.define_asset_job("refit", AFTER_LOADING, description="Bring the models, ratings and report up to date.")
+PUBLISH = dg.define_asset_job(
+    "publish",
+    AFTER_LOADING - PARTITIONED,
+    description="A refit that asks for no partitions, so that it opens in the Launchpad. It makes those that it needs.",
 )
-REFIT = dg.define_asset_job(
-    "refit",
-    [step.name for step in REFIT_STEPS] + PUBLISHED,
-    description="Bring the models, ratings and report up to date.",
-)
-PUBLISH = dg.define_asset_job("publish", PUBLISHED, description="Publish, first making whatever is out of date.")
-STUDY = dg.define_asset_job("study", [XG_STUDY.name, *PUBLISHED], description="Compare the four xG model families.")
-JOBS = [SCAN, LOAD, REFIT, PUBLISH, STUDY]
+
+
+@dg.op(out=dg.Out(dg.Nothing))
+def compare_xg_families(pipeline: Pipeline) -> Iterator[Any]:
+    with as_failure():
+        for step in (xg_study, report):
+            yield from pipeline.whole_home().unselected(step)
+
+
+@dg.job(name="study", description="Compare the four xG model families, and publish the result.")
+def STUDY() -> None:
+    compare_xg_families()
+
+
+JOBS: list[Any] = [SCAN, LOAD, REFIT, PUBLISH, STUDY]

@@ -11,35 +11,41 @@ from dagster_project import jobs, plan
 from dagster_project.definitions import definitions
 from dagster_project.history import prune_history
 from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
+from dagster_project.records import Records
 from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.discovery.scan import needs_scan
+from pm_pipeline.graph.home_run import HomeRun
+from pm_pipeline.graph.step import Step
 from pm_pipeline.home import Home
-from pm_pipeline.steps.engine import Run, progress
-from pm_pipeline.steps.matches import linked
-from pm_pipeline.store.warehouse import swap_in
+from pm_pipeline.progress import progress
+from pm_pipeline.steps.matches import linked, linked_matches
 
 
 def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
-    """True if any result had to be made."""
+    """True if any job had to be run on the results. `overrides` take the place of those settings."""
     with _scanned(home) as instance:
-        run = Run.start(home, overrides)
+        run = HomeRun(home, overrides)
         is_changed = _load(instance, run)
-        tasks = list(filter(None, [plan.refit(instance, run, is_strict=True)]))
-        if with_study and run.catalogue.partitions:
+        tasks = list(filter(None, [plan.refit(Records(instance, run))]))
+        if with_study and run.partitions:
             tasks.append(plan.Task(jobs.STUDY.name, []))
         for task in tasks:
-            _execute(instance, task, overrides)
-        swap_in(home)
+            _execute(instance, task, plan.run_config(run))
+        plan.clear_if_empty(Records(instance, run))
         return is_changed or bool(tasks)
 
 
 def match_dates(home: Home) -> pl.Series:
     """Of the sound matches that the sources hold now, in order, without fitting anything."""
     with _scanned(home) as instance:
-        run = Run.start(home)
+        run = HomeRun(home)
+        if not run.partitions:
+            return pl.Series(dtype=pl.Date)
         _load(instance, run)
-        return linked(run)["matches"]["date"]
+        if not run.find(linked_matches):
+            _execute(instance, plan.Task(jobs.PUBLISH.name, []), only=linked_matches)
+        return run.view(linked)["matches"]["date"]
 
 
 @contextmanager
@@ -48,7 +54,7 @@ def _scanned(home: Home) -> Iterator[dg.DagsterInstance]:
         fail_abandoned_runs(instance, is_command_line=True)
         prune_history(instance, home)
         if needs_scan(home):
-            _execute(instance, plan.Task(jobs.SCAN.name, []), {})
+            _execute(instance, plan.Task(jobs.SCAN.name, []))
         yield instance
 
 
@@ -60,21 +66,22 @@ def _waiting_for(home: Home, name: str) -> Iterator[None]:
         yield
 
 
-def _load(instance: dg.DagsterInstance, run: Run) -> bool:
-    tasks = list(plan.loads(instance, run))
-    for task in tasks:
-        _execute(instance, task, {})
-    return bool(tasks)
+def _load(instance: dg.DagsterInstance, run: HomeRun) -> bool:
+    if behind := plan.to_load(Records(instance, run)):
+        _execute(instance, plan.Task(jobs.LOAD.name, plan.first_stretch(run.partitions, behind)))
+    return bool(behind)
 
 
-def _execute(instance: dg.DagsterInstance, task: plan.Task, overrides: Mapping[str, Any]) -> None:
-    config = {
-        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        "resources": {"pipeline": {"config": dict(overrides)}},
-    }
+def _execute(
+    instance: dg.DagsterInstance, task: plan.Task, config: Mapping[str, Any] | None = None, only: Step | None = None
+) -> None:
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    selection = [dg.AssetKey(only.name)] if only else None
     tags = task.tags | {CLI_TAG: "true", LIMIT_TAG: NO_LIMIT}
     try:
-        definitions.resolve_job_def(task.job).execute_in_process(config, instance, tags=tags)
+        definitions.resolve_job_def(task.job).execute_in_process(
+            {**quiet, **(config or {})}, instance, tags=tags, asset_selection=selection
+        )
     except dg.Failure as failure:
         raise PlusMinusError(failure.description) from None
     except dg.DagsterExecutionInterruptedError:

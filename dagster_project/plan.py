@@ -1,38 +1,67 @@
-"""What a home needs next. It keeps no state: the answer follows from the files, the store and the receipts."""
+"""What a home needs next. It keeps no state: the answer follows from the files, the store and Dagster's records."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from itertools import dropwhile, takewhile
+from typing import Any, NamedTuple
 
 import dagster as dg
 
 from dagster_project import jobs, partitions
-from pm_pipeline.steps.engine import Run
-from pm_pipeline.store.receipts import is_published
+from dagster_project.lineage import STEPS
+from dagster_project.records import Records
+from pm_pipeline.graph.home_run import HomeRun
+from pm_pipeline.graph.step import Source, Step
+from pm_pipeline.steps.report import report
+from pm_pipeline.steps.stints import stints
+from pm_pipeline.steps.targets import stint_targets
 
 
 class Task(NamedTuple):
     job: str
-    partitions: list[str]  # neighbours in Dagster's order
+    partitions: list[str]  # in order
 
     @property
     def tags(self) -> dict[str, str]:
         return partitions.range_tags(self.partitions) if self.partitions else {}
 
 
-def loads(instance: dg.DagsterInstance, run: Run) -> Iterator[Task]:
-    """One task for each unbroken stretch of league-seasons that are out of date."""
-    keys, stale = partitions.sync(instance, run.catalogue), set(partitions.to_load(instance, run))
-    for is_stale, stretch in groupby(keys, stale.__contains__):
-        if is_stale:
-            yield Task(jobs.LOAD.name, list(stretch))
+def run_config(run: HomeRun) -> dict[str, Any]:
+    return {"resources": {"pipeline": {"config": run.overrides}}}
 
 
-def refit(instance: dg.DagsterInstance, run: Run, is_strict: bool) -> Task | None:
-    """Unless `is_strict`, a fit that was made with other settings from the Launchpad is left standing."""
-    home, settings = run.home, run.settings if is_strict else None
-    if all(is_published(home, path, run.inputs, settings) for path in (home.warehouse, home.report)):
+def to_load(records: Records) -> list[str]:
+    """The league-seasons whose stints are out of date, or are not those that the UI shows."""
+    partitions.sync(records.instance, records.run.catalogue)
+    return [key for key in records.run.partitions if not records.is_current(stints, key)]
+
+
+def refit(records: Records, shown: Sequence[Step] = STEPS) -> Task | None:
+    """If anything is out of date, or the UI does not show the current result of one of `shown`."""
+    run = records.run
+    if not run.partitions:
+        if run.home.warehouse.exists() and not run.find(report):  # every file was withdrawn
+            return Task(jobs.PUBLISH.name, [])
         return None
-    if keys := partitions.sync(instance, run.catalogue):
-        return Task(jobs.REFIT.name, partitions.to_refit(instance, keys))
-    return Task(jobs.PUBLISH.name, []) if home.warehouse.exists() else None  # every file was withdrawn
+    if all(records.is_current(step, each) for step in shown for each in run.partitions_of(step)):
+        return None
+    loaded, made = (
+        records.instance.get_latest_storage_id_by_partition(
+            dg.AssetKey(step.name), dg.DagsterEventType.ASSET_MATERIALIZATION
+        )
+        for step in (stints, stint_targets)
+    )
+    newer = {key for key in run.partitions if loaded.get(key, 0) >= made.get(key, 0)}
+    return Task(jobs.REFIT.name, first_stretch(run.partitions, newer or run.partitions[-1:]))
+
+
+def first_stretch(keys: Sequence[str], wanted: Collection[str]) -> list[str]:
+    """To ask for the partitions between two stretches would cost two events each, for every asset."""
+    return list(takewhile(wanted.__contains__, dropwhile(lambda key: key not in wanted, keys)))
+
+
+def clear_if_empty(records: Records) -> None:
+    """With no matches left, no asset but the sources may look made."""
+    if not records.run.partitions:
+        results = [step for step in STEPS if step.is_partitioned or not isinstance(step, Source)]
+        if shown := records.latest([*results, *(each for step in STEPS for each in step.uses_latest)]):
+            records.instance.wipe_assets([dg.AssetKey(name) for name in shown])

@@ -10,7 +10,7 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from pm_pipeline.store.assets import AssetStore
+from pm_pipeline.cache import Cache
 from pm_pipeline.table import Frames, digest
 
 
@@ -52,11 +52,11 @@ PLOTS: dict[str, Callable[[Any, pl.DataFrame], None]] = {
 }
 
 
-def plots(frames: Frames, store: AssetStore) -> dict[str, dg.MetadataValue]:
-    drawn_by = Path(__file__).read_bytes()  # the store knows the version of pm_pipeline alone
+def plots(frames: Frames, cache: Cache) -> dict[str, dg.MetadataValue]:
+    drawn_by = Path(__file__).read_bytes()
     return {
         f"{name} plot": dg.MetadataValue.md(
-            store.recall(f"{name} plot", digest(frames[name], drawn_by), partial(_picture, draw, frames[name]))
+            cache.recall(f"{name} plot", digest(frames[name], drawn_by), partial(_picture, draw, frames[name]))
         )
         for name, draw in PLOTS.items()
         if name in frames and frames[name].height

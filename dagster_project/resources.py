@@ -9,11 +9,13 @@ from filelock import Timeout
 from pydantic import Field, PrivateAttr
 
 from dagster_project.instance import CLI_TAG
+from dagster_project.materialising import Materialiser
+from dagster_project.records import Records
 from dagster_project.timeout import TimeLimit
 from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
 from pm_pipeline.settings import Settings
-from pm_pipeline.steps.engine import Run
 
 
 def _setting(name: str) -> Any:
@@ -28,7 +30,8 @@ class Pipeline(dg.ConfigurableResource):
     backtest_from: str | None = _setting("backtest_from")
 
     _held: ExitStack = PrivateAttr()
-    _run: Run | None = PrivateAttr(None)
+    _instance: dg.DagsterInstance = PrivateAttr()
+    _materialiser: Materialiser | None = PrivateAttr(None)
     _limit: TimeLimit | None = PrivateAttr(None)
 
     @property
@@ -37,16 +40,36 @@ class Pipeline(dg.ConfigurableResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["Pipeline"]:
+        assert context.instance
+        self._instance = context.instance
         with ExitStack() as self._held:
-            if context.run and context.instance and CLI_TAG not in context.run.tags:
+            if context.run and CLI_TAG not in context.run.tags:
                 with as_failure():
                     seconds = 60 * self.home.settings().run_timeout_minutes
                 self._limit = TimeLimit(context.instance, context.run.run_id, seconds)
                 self._held.enter_context(self._limit.enforced())
             yield self
-        self._run = self._limit = None
+        self._materialiser = self._limit = None
 
-    def locked(self) -> AbstractContextManager[object]:
+    def whole_home(self) -> Materialiser:
+        """With the run's one view of the home, which stays locked until the run ends."""
+        if self._materialiser is None:
+            run = HomeRun(self.home_held_afresh(), self.model_dump(exclude_none=True))
+            self._materialiser = Materialiser(Records(self._instance, run))
+        return self._materialiser
+
+    def single_seasons(self) -> Materialiser:
+        """With a view for work on single league-seasons, which many runs may do at once."""
+        with self._locked():
+            return self._materialiser or Materialiser(Records(self._instance, HomeRun(self.home)))
+
+    def home_held_afresh(self) -> Home:
+        """Locked until the run ends, and with any earlier view of it dropped."""
+        self._held.enter_context(self._locked())
+        self._materialiser = None
+        return self.home
+
+    def _locked(self) -> AbstractContextManager[object]:
         """The home's work lock, already taken."""
         lock = self.home.lock("work")
         try:
@@ -54,18 +77,6 @@ class Pipeline(dg.ConfigurableResource):
         except Timeout:
             with self._limit.paused() if self._limit else nullcontext():
                 return lock.acquire()
-
-    def refit(self) -> Run:
-        """The run's one view of the home, which stays locked until the run ends."""
-        if self._run is None:
-            self._held.enter_context(self.locked())
-            self._run = Run.start(self.home, self.model_dump(exclude_none=True))
-        return self._run
-
-    def load(self) -> Run:
-        """A view for work on single league-seasons, which many runs may do at once."""
-        with self.locked():
-            return self._run or Run.start(self.home)
 
 
 @contextmanager

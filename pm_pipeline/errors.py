@@ -31,3 +31,7 @@ class DamagedStoreError(PlusMinusError):
 
 class ConvergenceError(PlusMinusError):
     """A solver stopped short of its tolerance."""
+
+
+class CheckError(PlusMinusError):
+    """A result failed a check that keeps it from being published."""

@@ -84,6 +84,10 @@ class Home:
     def dagster(self) -> Path:
         return self.root / "dagster"
 
+    @property
+    def where_to_put_files(self) -> str:
+        return f"No matches yet: put files in {self.landing}, or try `plusminus fetch wyscout`."
+
     def create(self) -> "Home":
         """Stamped before anything is stored in this format, so that an older release keeps out."""
         if self.format != FORMAT_VERSION:

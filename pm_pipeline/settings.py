@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -82,10 +82,24 @@ class Settings(Section):
 
     def of_results(self) -> dict[str, Any]:
         """The settings that results depend on. The others may hold passwords, and are never published."""
-        return self.model_dump(mode="json", exclude={"sources", "settle_seconds", "run_timeout_minutes", "cluster"})
+        return self.model_dump(mode="json", include=set(RESULT_SETTINGS), warnings=False)
+
+    def only(self, names: Collection[str]) -> "Settings":
+        """A copy in which reading any other setting raises AttributeError."""
+        copy = self.model_copy()
+        for name in vars(self).keys() - set(names):
+            del vars(copy)[name]
+        return copy
 
     def with_overrides(self, overrides: Mapping[str, Any], origin: str) -> "Settings":
         return parse_settings(self.model_dump() | dict(overrides), origin)
+
+
+RESULT_SETTINGS = tuple(
+    name
+    for name in Settings.model_fields
+    if name not in ("sources", "settle_seconds", "run_timeout_minutes", "cluster")
+)
 
 
 def parse_settings(values: Mapping[str, Any], origin: str) -> Settings:

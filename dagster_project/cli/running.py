@@ -134,10 +134,15 @@ def ui(
 ) -> None:
     """Dagster's UI and daemon. While it runs, files that land are rated with no other step."""
     from dagster_project.serve import HOST, serve_ui
+    from pm_pipeline.feeds.discovery.catalogue import Catalogue
+    from pm_pipeline.feeds.discovery.listing import list_sources
     from pm_pipeline.home import Home
 
+    place = Home.locate(home)
     typer.echo(f"Starting Dagster at http://{HOST}:{port}. Stop it with Ctrl-C.")
-    raise typer.Exit(serve_ui(Home.locate(home), port))
+    if not Catalogue.load(place).partitions and not list_sources(place).stamps:
+        typer.echo(place.where_to_put_files)
+    raise typer.Exit(serve_ui(place, port))
 
 
 def worker(

@@ -18,6 +18,9 @@ from pm_pipeline.feeds.schema import NO_XG, REPAIRED
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text
 
+ADVICE = (
+    "Put files in the first of those folders, name another with `plusminus run PATH`, or try `plusminus fetch wyscout`."
+)
 FINDINGS = {NO_XG: "lost their xG", REPAIRED: "needed a repair"}
 
 
@@ -45,7 +48,7 @@ def update(
     if not home.warehouse.exists():
         found = [message for _, _, message in catalogue.problems][:10]
         raise PlusMinusError(
-            "\n".join(errors or [f"No matches were found in {', '.join(map(str, home.sources()))}.", *found])
+            "\n".join(errors or [f"No matches were found in {', '.join(map(str, home.sources()))}.", *found, ADVICE])
         )
     with Ratings(home.root) as ratings:
         _summarise(catalogue, ratings, is_changed, form)

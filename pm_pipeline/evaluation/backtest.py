@@ -14,7 +14,7 @@ from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.sample import Sample
 
 
-def backtest(walk: WalkForward, first: dt.date) -> pl.DataFrame:
+def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
     """Rows of `forecasts`, from every model that had data before `first`."""
     timeline = walk.timeline
     days = refit_days(first, timeline.corpus.day_after)

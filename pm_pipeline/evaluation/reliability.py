@@ -17,7 +17,9 @@ FEWEST_MINUTES, FEWEST_PLAYERS = 450, 20
 YEAR = dt.timedelta(days=365)
 
 
-def reliability(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame, tuning: Tuning) -> pl.DataFrame:
+def measure_reliability(
+    corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame, tuning: Tuning
+) -> pl.DataFrame:
     """On the last two years. Each fit sees its own matches alone, for the prior as for the rest."""
 
     def rate(condition: pl.Expr) -> pl.DataFrame | None:

@@ -4,10 +4,11 @@ import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
+from pm_pipeline.cache import Cache
 from pm_pipeline.evaluation.tuning import MONTHS, Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
@@ -24,14 +25,6 @@ T = TypeVar("T")
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
 
 
-class Memory(Protocol):
-    """Keeps one result in each slot, under a key that says what it was made from."""
-
-    def has(self, slot: str, key: str) -> bool: ...
-
-    def recall(self, slot: str, key: str, compute: Callable[[], T]) -> T: ...
-
-
 @dataclass(frozen=True)
 class Vintage:
     """Everything learned from the matches before one day."""
@@ -46,7 +39,7 @@ class WalkForward:
     timeline: Timeline
     keeper_ratings: pl.DataFrame
     settings: Settings
-    memory: Memory
+    cache: Cache
     progress: Callable[[str], None]
     unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
@@ -64,7 +57,7 @@ class WalkForward:
             targets = self.targets(xg, hazards, date - dt.timedelta(days=31 * (MONTHS + 1)), date)
             return Vintage(xg, hazards, tune(self.timeline, targets, date, self.settings))
 
-        return self.memory.recall(f"vintage-{date}", self.key(date), learn)
+        return self.cache.recall(f"vintage-{date}", self.key(date), learn)
 
     def targets(self, xg: XgModel, hazards: Hazards, first: dt.date, until: dt.date) -> Targets:
         """Those that ratings dated from `first` to `until` can need."""
@@ -92,10 +85,10 @@ def in_vintage(
         return []
     vintage = walk.vintage(learned_on)
     walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
-    missing = [date for date, (slot, key) in slots.items() if not walk.memory.has(slot, key)]
+    missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
     done = {}
     if missing:
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
         targets = walk.targets(vintage.xg, vintage.hazards, missing[0], missing[-1])
         done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))
-    return [walk.memory.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]
+    return [walk.cache.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]

@@ -9,11 +9,20 @@ from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.feeds.tabular.sheet_files import read_sheets
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.table import TEXT
+from pm_pipeline.table import TEXT, Table
 
-COLUMNS = ("kind", "id", "same_as")
+OVERRIDES = Table(
+    "overrides",
+    "One row per line of links.csv",
+    {
+        "kind": (TEXT, "player, club, league or fifa"),
+        "id": (TEXT, "An id with its feed, or a league's name"),
+        "same_as": (TEXT, "What it is the same as; NULL for nothing"),
+    },
+)
+COLUMNS = tuple(OVERRIDES.columns)
 KINDS = cells.choice({"player": "", "club": "team", "league": "", "fifa": ""})
-NO_OVERRIDES = pl.DataFrame(schema=dict.fromkeys(COLUMNS, TEXT))
+NO_OVERRIDES = OVERRIDES.from_rows()
 
 
 def read_overrides(path: Path) -> pl.DataFrame:

@@ -1,53 +1,86 @@
-"""How far the ratings can be trusted."""
+"""The ratings over time, and how far they can be trusted. History and the backtest share their cached models."""
 
-import datetime as dt
+import polars as pl
 
 from pm_pipeline.evaluation import schema
-from pm_pipeline.evaluation.backtest import backtest
-from pm_pipeline.evaluation.calendar import default_backtest_start
-from pm_pipeline.evaluation.reliability import reliability
+from pm_pipeline.evaluation.backtest import forecast_from
+from pm_pipeline.evaluation.calendar import default_backtest_start, training_cutoff
+from pm_pipeline.evaluation.history import monthly_ratings
+from pm_pipeline.evaluation.reliability import measure_reliability
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
-from pm_pipeline.steps.engine import Run, Step
-from pm_pipeline.steps.matches import KEEPER_SKILLS, LINKED_MATCHES, ODDS, known
-from pm_pipeline.steps.ratings import TUNING_GRID, if_rated, past, tuning, tuning_cutoff, unconverged
-from pm_pipeline.steps.targets import all_shot_xg, all_stint_targets
+from pm_pipeline.forecasting.calibration import miscalibrated
+from pm_pipeline.graph.inputs import Inputs
+from pm_pipeline.graph.step import check, step
+from pm_pipeline.ratings.outputs import awards
+from pm_pipeline.ratings.schema import PLAYERS_OF_THE_YEAR, RATING_HISTORY, RATINGS
+from pm_pipeline.steps.matches import keeper_ratings, known, odds
+from pm_pipeline.steps.players import players
+from pm_pipeline.steps.ratings import rating_date, ratings, timeline, tuning, tuning_grid, unconverged, walk_forward
+from pm_pipeline.steps.targets import all_stint_targets
+from pm_pipeline.steps.xg import all_shot_xg
 from pm_pipeline.table import Frames
 
 
-def _backtest(run: Run, _: dt.date) -> Frames:
-    first = run.settings.backtest_from or default_backtest_start(known(run).matches["date"])
-    if first is None or not known(run).first_date < first < known(run).day_after:
+@step(
+    "ratings",
+    [RATING_HISTORY, schema.UNCONVERGED],
+    [rating_date, timeline, keeper_ratings, ratings, players],
+    settings=LEARNING_SETTINGS,
+)
+def rating_history(inputs: Inputs) -> Frames:
+    """One row per model, player and month, each from earlier matches only."""
+    if not (date := rating_date(inputs)):
         return {}
-    forecasts = backtest(earlier := past(run), first)
-    scores = score_forecasts(forecasts, run.read(ODDS)["odds"], known(run).matches)
-    return {"forecasts": forecasts} | scores | unconverged(earlier.unconverged)
-
-
-def _reliability(run: Run, _: dt.date) -> Frames:
-    cutoff, trained_on = tuning_cutoff(run)
-    measured = run.store.recall(
-        "reliability",
-        trained_on,
-        lambda: reliability(known(run).before(cutoff), all_shot_xg(run), all_stint_targets(run), tuning(run)),
+    places = inputs.read(players)["players"].select("player_id", "team_id", "team", "league")
+    today = inputs.read(ratings, RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
+    months = monthly_ratings(walk := walk_forward(inputs), date)
+    return {"rating_history": RATING_HISTORY.concat([*months, today.with_columns(rating_date=date)])} | unconverged(
+        walk.unconverged
     )
-    return {"reliability": measured}
 
 
-BACKTEST = Step(
-    "backtest",
+@step("ratings", [PLAYERS_OF_THE_YEAR], [known, rating_history])
+def players_of_the_year(inputs: Inputs) -> Frames:
+    """One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1."""
+    history = inputs.read(rating_history, RATING_HISTORY)["rating_history"]
+    return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)} if history.height else {}
+
+
+@check("warning")
+def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
+    """Results happen about as often as impact's forecasts say."""
+    return miscalibrated(frames["forecast_calibration"].filter(model="impact"), "stated", "observed", "forecasts")
+
+
+@step(
     "evaluation",
-    "One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day.",
-    if_rated(_backtest),
-    [schema.BACKTEST_SCORES, schema.FORECASTS, schema.FORECAST_CALIBRATION, schema.UNCONVERGED],
-    needs=[LINKED_MATCHES, KEEPER_SKILLS, ODDS],
+    [schema.FORECASTS, schema.BACKTEST_SCORES, schema.FORECAST_CALIBRATION, schema.UNCONVERGED],
+    [rating_date, timeline, keeper_ratings, odds],
     settings=["backtest_from", *LEARNING_SETTINGS],
+    checks=[forecasts_are_calibrated],
 )
-RELIABILITY = Step(
-    "reliability",
-    "evaluation",
-    "One row per model and test of whether fits on separate matches agree about players.",
-    if_rated(_reliability),
-    [schema.RELIABILITY],
-    needs=[TUNING_GRID],
-)
+def backtest(inputs: Inputs) -> Frames:
+    """One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day."""
+    if not rating_date(inputs):
+        return {}
+    earlier = known(inputs)
+    first = inputs.settings.backtest_from or default_backtest_start(earlier.matches["date"])
+    if first is None or not earlier.first_date < first < earlier.day_after:
+        return {}
+    forecasts = forecast_from(walk := walk_forward(inputs), first)
+    scores = score_forecasts(forecasts, inputs.read(odds)["odds"], earlier.matches)
+    return {"forecasts": forecasts} | scores | unconverged(walk.unconverged)
+
+
+@step("evaluation", [schema.RELIABILITY], [rating_date, all_shot_xg, all_stint_targets, tuning])
+def reliability(inputs: Inputs) -> Frames:
+    """One row per model and test of whether fits on separate matches agree about players."""
+    if not rating_date(inputs):
+        return {}
+
+    def measure() -> pl.DataFrame:
+        tuned_on = known(inputs).before(training_cutoff(known(inputs).matches["date"]))
+        return measure_reliability(tuned_on, all_shot_xg(inputs), all_stint_targets(inputs), tuning(inputs))
+
+    return {"reliability": inputs.cache.recall("reliability", inputs.version(tuning_grid), measure)}

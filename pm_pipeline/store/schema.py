@@ -4,7 +4,7 @@ import polars as pl
 
 from pm_pipeline.evaluation import schema as evaluation
 from pm_pipeline.feeds import schema as feeds
-from pm_pipeline.feeds.discovery.catalogue import PROBLEMS
+from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, SOURCE_FILES
 from pm_pipeline.inplay import schema as inplay
 from pm_pipeline.linking import schema as linking
 from pm_pipeline.ratings import schema as ratings
@@ -52,11 +52,6 @@ LEAGUE_SEASONS = Table(
         "last_date": (DATE, "The day of its latest sound match"),
         "inputs": (TEXT, "A digest of its data"),
     },
-)
-SOURCE_FILES = Table(
-    "source_files",
-    "One row per file on disk that was read",
-    {"path": (TEXT, "Where it was"), "sha256": (TEXT, "Its checksum; NULL if it had become unreadable")},
 )
 NOTES = Table("notes", "One row per caution about this fit", {"note": (TEXT, "In a sentence")})
 

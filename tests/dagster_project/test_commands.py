@@ -9,6 +9,7 @@ import dagster as dg
 import polars as pl
 import pytest
 
+from dagster_project.lineage import STEPS
 from pm_pipeline.evaluation import calendar
 from pm_pipeline.home import Home
 from pm_pipeline.xg import study
@@ -66,7 +67,7 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
     with instance_of(home) as instance:
         assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "load", "refit"] * 2
         ratings = instance.get_latest_materialization_events([*instance.all_asset_keys()])
-        assert len(ratings) == 24
+        assert len(list(filter(None, ratings.values()))) == len(STEPS)
 
     backtest = command("backtest", "--from", "2018-01-01", "--format", "csv", home=home)
     assert set(pl.read_csv(io.StringIO(backtest.out))["model"]) == {

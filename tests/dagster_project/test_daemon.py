@@ -14,8 +14,10 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from dagster_project.instance import open_instance
 from pm_pipeline.home import Home
 from tests.support.homes import PLUSMINUS, by_season, only, plusminus, refresh, table_of, with_tables, write_tables
+from tests.support.records import assert_every_file_has_its_event
 from tests.support.servers import daemon, wait_until
 
 pytestmark = pytest.mark.slow
@@ -65,11 +67,14 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
         assert (loaded(ui.runs()), len(ui.runs("refit"))) == (list(seasons), 1)
         assert (table_of(home, "matches").height, table_of(home, "rejected_matches").height) == (70, 0)
 
+        assert ui.unsynced() == set()
+
         # The same files again give none.
         write_tables(seasons["2016-17"], home.landing / "2016-17")
         shutil.copytree(home.landing / "2017-18", home.landing / "again")
         ui.until_it_says("Up to date.")
         assert (len(ui.runs("scan")), len(ui.runs("load")), len(ui.runs("refit"))) == (3, 3, 1)
+        assert ui.unsynced() == set()
 
         # A file that lands during a refit is not lost, and reloads only its own season.
         write_tables(short, home.landing / "2018-19")
@@ -102,6 +107,9 @@ def test_files_that_land_overnight(home, small_tables, undisturbed, tmp_path):
         ui.until_it_says("Up to date.")
         assert set(table_of(home, "league_seasons")["state"]) == {"ok"}
         assert {run["status"] for run in ui.runs()} == {"SUCCESS"}
+        assert ui.unsynced() == set()
+    with open_instance(home) as instance:
+        assert_every_file_has_its_event(home, instance)
     assert sorted(path.name for path in tmp_path.iterdir()) == [home.root.name, "ui.log"]
     assert "Telemetry" not in (tmp_path / "ui.log").read_text()
 

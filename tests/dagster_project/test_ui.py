@@ -6,6 +6,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from dagster_project.lineage import STEPS
+from pm_pipeline.steps.stints import stints
 from tests.support.homes import only, plusminus, table_of, with_tables, write_tables
 from tests.support.servers import browser, daemon, wait_until
 
@@ -18,6 +20,7 @@ def test_a_partition_a_backfill_and_the_ratings_that_follow(small_tables, tmp_pa
     assert plusminus("run", "--home", home.root).returncode == 0
     with daemon(home) as ui, browser() as chromium:
         ui.until_it_says("Up to date.")
+        assert ui.unsynced() == set()
         ui.stop_sensor()
         write_tables(small_tables, home.landing / "data")
         page, earlier = chromium.new_page(viewport={"width": 1600, "height": 1000}), len(ui.runs())
@@ -36,6 +39,10 @@ def test_a_partition_a_backfill_and_the_ratings_that_follow(small_tables, tmp_pa
         before = shows_rows_of_ratings()
         materialise("/assets/source_files")
         wait_until(lambda: len(ui.runs(status="SUCCESS")) == earlier + 1, "the new season is found")
+        of_the_season = {f"{name} 2018-19" for name in ("stints", "shot_xg", "win_probabilities", "stint_targets")}
+        assert ui.unsynced() == of_the_season | {
+            step.name for step in STEPS if stints in step.lineage and not step.is_partitioned
+        }
 
         materialise("/assets/stints")
         page.get_by_text("Select a partition or create one").click()
@@ -47,7 +54,10 @@ def test_a_partition_a_backfill_and_the_ratings_that_follow(small_tables, tmp_pa
 
         materialise("/asset-groups")
         page.get_by_role("button", name="All", exact=True).click()
+        assert "xg_study" not in page.get_by_role("dialog").inner_text()
         page.get_by_role("button", name="Launch backfill").click()
         assert ui.until_the_backfill_ends() == "COMPLETED_SUCCESS"
         assert table_of(home, "matches").height == 90
         assert shows_rows_of_ratings() > before
+        assert ui.unsynced() == set()
+        assert not list(home.store.glob("assets/xg_study/*"))

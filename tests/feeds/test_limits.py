@@ -99,5 +99,5 @@ def test_no_league_name_leads_outside_the_home(league, small_tables, tmp_path):
     tables = small_tables | {"matches": small_tables["matches"].head(6).with_columns(league=pl.lit(league))}
     run = refresh(with_tables(tmp_path / "a" / "home", tables))
     assert run.catalogue.partitions == [f"{league}/2016-17"]
-    assert {path.parent.parent.parent for path in run.files.values()} == {run.home.store / "assets"}
+    assert {each.path.parents[2] for each in run.results.values() if each.path} == {run.home.store / "assets"}
     assert [path.name for path in [*tmp_path.iterdir(), *(tmp_path / "a").iterdir()]] == ["a", "home"]

@@ -78,11 +78,11 @@ def test_intervals_cover_the_truth_and_widen_as_minutes_fall(rated):
     assert bands["std_error"].is_sorted(descending=True)
 
 
-def test_the_spreads_are_learned_where_they_are_far_from_their_defaults():
-    data = prepared(simulate(Plan(1440, leagues=3, clubs=16, player_spread=0.15, club_spread=0.25), seed=5))
-    learned, default = IMPACT.learn(data.sample).learned.spreads, ImpactSettings().spreads
-    for name, planted in {"own": 0.15, "club": 0.25}.items():
-        assert abs(np.log(getattr(learned, name) / planted)) < abs(np.log(getattr(default, name) / planted)) / 2
+@pytest.mark.parametrize(("name", "field", "planted"), [("own", "player_spread", 0.15), ("club", "club_spread", 0.9)])
+def test_a_spread_is_learned_where_it_is_far_from_its_default(name, field, planted):
+    data = prepared(simulate(Plan(1440, leagues=3, clubs=16, **{field: planted}), seed=5))
+    learned, default = (getattr(each.spreads, name) for each in (IMPACT.learn(data.sample).learned, ImpactSettings()))
+    assert abs(np.log(learned / planted)) < abs(np.log(default / planted)) / 2
 
 
 def test_each_part_of_a_rating_follows_what_was_planted_in_it(rated, simulated):

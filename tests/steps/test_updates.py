@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from pm_pipeline.api import rate
+from pm_pipeline.errors import CheckError
 from pm_pipeline.evaluation import calendar
 from pm_pipeline.feeds.discovery.scan import MIXED_HOME, scan
 from pm_pipeline.home import Home
@@ -163,10 +164,12 @@ def test_a_tournament_on_neutral_ground_has_no_league_and_no_home_advantage(kind
     assert table_of(home, "ratings")["rating"].is_finite().all()
 
 
-def test_a_rating_date_before_every_match_rates_nothing_and_says_so(home):
-    refresh(home, rating_date=dt.date(2000, 1, 1))
-    assert table_of(home, "ratings").is_empty()
-    assert "Nothing could be rated" in table_of(home, "notes")["note"].item()
+@pytest.mark.parametrize("year", [2000, 2040])
+def test_a_rating_date_far_from_every_match_is_refused_and_changes_nothing(year, home):
+    before = home.warehouse.read_bytes(), home.report.read_bytes()
+    with pytest.raises(CheckError, match=f"rating_date {year}-01-01, window_days 730, first match 2016-08"):
+        refresh(home, rating_date=dt.date(year, 1, 1))
+    assert (home.warehouse.read_bytes(), home.report.read_bytes()) == before
 
 
 def test_passwords_are_never_published(home):

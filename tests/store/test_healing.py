@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 from dagster_project import history
+from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
-from pm_pipeline.steps.engine import Run
-from pm_pipeline.steps.targets import XG_STUDY
+from pm_pipeline.steps.xg import xg_study
 from pm_pipeline.store.database import write_tables as write_database
 from tests.support.homes import assert_same_contents, contents, only, refresh, with_tables, write_tables
 from tests.support.servers import instance_of
@@ -25,7 +25,7 @@ IN_THE_STORE = (
     "store/parsed/*.zip",
     "store/parsed/*.spare",
     "store/receipts/*",
-    "store/assets/raw_feed/*/*",
+    "store/assets/stints/*/*",
     "store/assets/ratings/*/*",
     "store/assets/xg_study/*/*.duckdb",
     "store/assets/xg_study/*/*.spare",
@@ -49,8 +49,8 @@ def studied_home_with_a_stale_season(tables, folder):
         write_tables(only(tables, pl.int_range(pl.len()).is_between(first, first + 2)), home.landing / name)
     refresh(home)
     (home.landing / "bad" / "events.csv").write_bytes(b"\0")
-    study = {table.name: table.from_rows([{"shot_type": "studied"}]) for table in XG_STUDY.tables}
-    Run.start(home).store.put(XG_STUDY.name, None, "key", "version", partial(write_database, XG_STUDY.tables, study))
+    study = {table.name: table.from_rows([{"shot_type": "studied"}]) for table in xg_study.tables}
+    HomeRun(home).store.put(xg_study.name, None, "key", "version", partial(write_database, xg_study.tables, study))
     refresh(home)
     return home
 

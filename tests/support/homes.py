@@ -12,6 +12,7 @@ from pm_pipeline.feeds.discovery.scan import scan
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
+from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
@@ -23,8 +24,7 @@ from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.settings import Settings, XgSettings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
-from pm_pipeline.steps.engine import Run
-from pm_pipeline.steps.publishing import ensure_report
+from pm_pipeline.steps.report import report
 from pm_pipeline.stints.build import build_stints
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.stints.schema import STINT_TABLES
@@ -49,9 +49,13 @@ def awkward_tables():
     }
 
 
-def stints_of(tables):
+def feed_of(tables):
     sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items() if name != "truth"}
-    return build_stints(feed_from_sheets(sheets, "test").with_id_prefix("tables"))
+    return feed_from_sheets(sheets, "test").with_id_prefix("tables")
+
+
+def stints_of(tables):
+    return build_stints(feed_of(tables))
 
 
 def prepared(tables):
@@ -109,8 +113,8 @@ def read_folder(source, scratch):
 def refresh(home, **overrides):
     """Everything that `plusminus run` computes, without Dagster."""
     scan(home)
-    run = Run.start(home, overrides)
-    ensure_report(run)
+    run = HomeRun(home, overrides)
+    run.bring_up_to_date(report)
     return run
 
 

@@ -91,6 +91,19 @@ class Daemon:
         )["repositoriesOrError"].get("nodes")
         return nodes[0]["sensors"][0]["sensorState"] if nodes else {"ticks": []}
 
+    def unsynced(self):
+        """The assets, and `asset season` for the partitions, that the UI shows as out of date or missing."""
+        nodes = self.ask("{ assetNodes { assetKey { path } isPartitioned partitionKeys staleStatus } }")["assetNodes"]
+        found = {node["assetKey"]["path"][0] for node in nodes if node["staleStatus"] != "FRESH"} - {"xg_study"}
+        for node in (node for node in nodes if node["isPartitioned"]):
+            (name,) = node["assetKey"]["path"]
+            query = f'{{ assetNodes(assetKeys: [{{path: ["{name}"]}}]) {{ staleStatusByPartition }} }}'
+            statuses = zip(
+                node["partitionKeys"], self.ask(query)["assetNodes"][0]["staleStatusByPartition"], strict=True
+            )
+            found |= {f"{name} {key.split('/')[1]}" for key, status in statuses if status != "FRESH"}
+        return found
+
     def stop_sensor(self):
         self.ask(f'mutation {{ stopSensor(id: "{self.sensor()["id"]}") {{ __typename }} }}')
 

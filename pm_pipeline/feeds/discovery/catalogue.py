@@ -33,6 +33,13 @@ PROBLEMS = Table(
 )
 
 
+SOURCE_FILES = Table(
+    "source_files",
+    "One row per file on disk that was read",
+    {"path": (TEXT, "Where it was"), "sha256": (TEXT, "Its checksum; NULL if it had become unreadable")},
+)
+
+
 class Member(Struct):
     file: SourceFile
     provider: str | None = None
@@ -98,10 +105,13 @@ class Catalogue(Struct, dict=True):
         for path in _copies(home):
             with replacing(path) as draft:
                 draft.write_bytes(msgspec.json.encode(self))
+
+    def prune(self, home: Home) -> None:
+        """Drop what was read from earlier versions of the files, and whatever is damaged."""
         in_use = {
             part.file_name + suffix
             for entry in self.deliveries.values()
-            for part in entry.parts.values()
+            for part in whole_parts(home, entry).values()
             for suffix in (("", SPARE) if entry.error else ("",))
         }
         for path in parsed_folder(home).glob("*"):
@@ -146,6 +156,18 @@ class Catalogue(Struct, dict=True):
 
     def problem_rows(self) -> pl.DataFrame:
         return pl.DataFrame(self.problems, schema=PROBLEMS.schema, orient="row")
+
+    def file_rows(self) -> pl.DataFrame:
+        return SOURCE_FILES.from_rows(
+            {"path": path, "sha256": entry.checksum if entry.stamp else None}
+            for path, entry in sorted(self.files.items())
+            if entry.is_feed
+        )
+
+    def of_provider(self, provider: str) -> "Catalogue":
+        return Catalogue(
+            deliveries={key: each for key, each in self.deliveries.items() if key.startswith(f"{provider}:")}
+        )
 
     def fingerprint(self, partition: str) -> str:
         """Of the content alone, so that a second copy or a new file name changes nothing."""

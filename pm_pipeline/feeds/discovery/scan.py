@@ -38,7 +38,7 @@ BESIDE_FEEDS = ("truth.csv", "competitions.json", "readme.md", "links.csv")
 
 
 def is_current(home: Home, catalogue: Catalogue, listing: Listing) -> bool:
-    is_same = (catalogue.listing, catalogue.readers) == (listing.fingerprint, code_version("feeds"))
+    is_same = (catalogue.listing, catalogue.readers) == (listing.fingerprint, code_version(__name__))
     return is_same and all(whole_parts(home, entry) == entry.parts for entry in catalogue.deliveries.values())
 
 
@@ -52,8 +52,9 @@ def needs_scan(home: Home) -> bool:
 
 def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalogue:
     """Call with the home's work lock held. Whatever cannot be read keeps its last good data."""
-    listing, readers = list_sources(home), code_version("feeds")
+    listing, readers = list_sources(home), code_version(__name__)
     before = open_catalogue(home)
+    before.prune(home)  # what this scan replaces stays for now, as a load may be reading it
     unseen = changed_unseen(home, before)
     before = follow_moves(before, listing)
     vacated = [source for source in before.vacated if source in listing.unreadable]
@@ -86,7 +87,7 @@ def _read_changes(
     for provider, name, delivery in _deliveries(list(members.values())):
         key = f"{provider}:{name}"
         sources = sorted((file for found in delivery.values() for file in found), key=str)
-        fingerprint = digest(code_version("feeds"), [(str(file), files[file.path].checksum) for file in sources])
+        fingerprint = digest(code_version(__name__), [(str(file), files[file.path].checksum) for file in sources])
         last = before.deliveries.get(key, DeliveryEntry(""))
         if (parts := whole_parts(home, last)) != last.parts:
             last = msgspec.structs.replace(last, fingerprint="", parts=parts)

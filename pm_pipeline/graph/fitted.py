@@ -1,4 +1,4 @@
-"""Fitted models as tables, so that they lie on the store like any other result."""
+"""Fitted models as tables, so that they are stored like any other result."""
 
 import pickle
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from pm_pipeline.steps.engine import Run
+from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.table import TEXT, Frames, Table
 
 MODEL = Table(
@@ -16,8 +16,8 @@ MODEL = Table(
 )
 
 
-def fit_once(run: Run, name: str, trained_on: str, fit: Callable[[], object]) -> Frames:
-    model = run.store.recall(name, trained_on, fit)
+def fit_once(inputs: Inputs, name: str, trained_on: str, fit: Callable[[], object]) -> Frames:
+    model = inputs.cache.recall(name, trained_on, fit)
     return {"model": MODEL.from_rows([{"trained_on": trained_on, "pickle": pickle.dumps(model)}])}
 
 

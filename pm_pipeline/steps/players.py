@@ -1,0 +1,53 @@
+"""Who the players are, and the lecture notes' ratings, which need neither xG nor tuning."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from pm_pipeline.graph.inputs import Inputs
+from pm_pipeline.graph.step import step
+from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings import classic, schema
+from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players
+from pm_pipeline.ratings.outputs.roster import without_unknown_players
+from pm_pipeline.steps.matches import corpus, known
+from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.table import Frames, Table
+
+
+@step("ratings", [PLAYERS], [corpus, known])
+def players(inputs: Inputs) -> Frames:
+    """One row per player: his usual position, and where he last played."""
+    return {"players": describe_players(corpus(inputs), known(inputs))}
+
+
+@step("classic_ratings", [schema.BASIC_PLUS_MINUS], [known])
+def basic_plus_minus(inputs: Inputs) -> Frames:
+    """One row per player, club and season: goal difference with him, without him, and net."""
+    return {"basic_plus_minus": without_unknown_players(classic.basic_plus_minus(known(inputs)))}
+
+
+@step("classic_ratings", [schema.ADJUSTED_PLUS_MINUS], [known])
+def adjusted_plus_minus(inputs: Inputs) -> Frames:
+    """One row per player, league and season: weighted least squares with no penalty, where the data allows."""
+    return _by_league_season(inputs, schema.ADJUSTED_PLUS_MINUS, classic.adjusted_plus_minus)
+
+
+@step("classic_ratings", [schema.TEAM_STRENGTHS], [known])
+def team_strengths(inputs: Inputs) -> Frames:
+    """One row per club, league and season: Bradley-Terry strength, and Rasch offence and defence."""
+    return _by_league_season(inputs, schema.TEAM_STRENGTHS, classic.team_strengths)
+
+
+def _by_league_season(inputs: Inputs, table: Table, fit: Callable[[Corpus], pl.DataFrame]) -> Frames:
+    earlier, in_league = known(inputs), pl.col("kind") == "league"
+
+    def one(key: tuple[str, str]) -> pl.DataFrame:
+        league, season = key
+        is_it = (pl.col("league") == league) & (pl.col("season") == season) & in_league
+        return inputs.cache.recall(
+            f"{table.name} {league} {season}", earlier.fingerprint(is_it), lambda: fit(earlier.where(is_it))
+        )
+
+    seasons = earlier.matches.filter(in_league).select("league", "season").unique().sort(pl.all())
+    return {table.name: without_unknown_players(table.concat(in_threads(one, seasons.rows())))}
