@@ -31,7 +31,10 @@ def rate(
     players: pl.DataFrame | None = None,
     **settings: Any,
 ) -> dict[str, pl.DataFrame]:
-    """Rate plain tables in memory, with the same result as `plusminus run`. `settings` are those of plusminus.toml.
+    """Rate plain tables in memory, with the same result as `plusminus run`.
+
+    `matches`, `lineups`, `events`, `shots` and `players` have the columns of the plain tables of those names.
+    `settings` are those of plusminus.toml, such as `window_days=365`.
 
     Returns the warehouse's `ratings`, `players`, `rejected_matches`, `tuning_grid` and the other rating tables.
     """

@@ -33,7 +33,12 @@ def top(
     as_of: dt.date | None = None,
     limit: int | None = None,
 ) -> pl.DataFrame:
-    """Players by rating. `min_minutes` is 900 unless the data is too short. `as_of` takes that month's ratings."""
+    """Players by their rating in `model`, the best first, and at most `limit` of them.
+
+    `league` and `club` are a player's latest, and part of a name will do. `position` is GK, DF, MF or FW.
+    `min_age` and `max_age` are whole years on the rating date. `min_minutes` is 900 unless the data is too short.
+    `as_of` takes the monthly ratings as they stood on that day.
+    """
     warehouse.require_model(model)
     if (min_age, max_age) != (None, None) and not warehouse.fit["has_ages"]:
         raise PlusMinusError("The data has no birth dates, so players cannot be chosen by age.")
@@ -62,7 +67,10 @@ def history_date(warehouse: Warehouse, model: str, day: dt.date) -> dt.date:
 
 
 def player(warehouse: Warehouse, name: str) -> Profile:
-    """His ratings with their parts, their history, his on/off figures, and who he cannot be told apart from."""
+    """His ratings with their parts, their history, his on/off figures, and who he cannot be told apart from.
+
+    `name` is a name or a part of one, in any case and with or without accents, or an id. So it is in every question.
+    """
     ids = [find_player(warehouse, name)]
     ratings, on_off = (warehouse.query(each, players=ids) for each in ("ratings_of", "on_off_of"))
     inseparable = warehouse.query("pairs_of", players=ids, clubs=[]).filter("is_inseparable")
@@ -82,7 +90,7 @@ def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
 
 
 def compare(warehouse: Warehouse, a: str, b: str) -> pl.DataFrame:
-    """One row: A's impact minus B's, its 95% interval, and the probability that A is better."""
+    """One row: the impact of player `a` minus that of `b`, its 95% interval, and the chance that `a` is better."""
     first, second = (impact_of(warehouse, name) for name in (a, b))
     difference, error = difference_between(warehouse, first, second)
     both = {
@@ -122,7 +130,7 @@ def require_comparable(a: str, b: str, group_a: int, group_b: int) -> None:
 
 
 def pairs(warehouse: Warehouse, *names: str, club: str | None = None) -> pl.DataFrame:
-    """How team-mates do together beyond their own ratings: a club's pairs, one player's, or those two."""
+    """How team-mates do together beyond their own ratings: the pairs of `club`, or of one or two `names`."""
     if len(names) > 2 or bool(names) == bool(club):
         raise PlusMinusError("Name one player, two team-mates, or a club.")
     ids = [find_player(warehouse, name) for name in names]
@@ -131,6 +139,6 @@ def pairs(warehouse: Warehouse, *names: str, club: str | None = None) -> pl.Data
 
 
 def leagues(warehouse: Warehouse, model: str = "impact") -> pl.DataFrame:
-    """Each league's average player against the average league, in goals per 90."""
+    """Each league's average player against the average league, in the ratings of `model`."""
     warehouse.require_model(model)
     return warehouse.query("leagues", model=model)

@@ -54,7 +54,11 @@ def predict(
     away_lineup: Sequence[str] = (),
     neutral: bool = False,
 ) -> Prediction:
-    """A line-up is eleven names, with `new` for a player new to the data. The default is the club's latest."""
+    """The chances and scorelines of a match between the clubs `home` and `away`, on `neutral` ground or not.
+
+    `home_lineup` and `away_lineup` are eleven names, with `new` for a player new to the data. The default is the
+    club's latest eleven.
+    """
     forecaster, host, guest = Forecaster(warehouse), find_club(warehouse, home), find_club(warehouse, away)
     if host == guest:
         raise PlusMinusError(f"Both names mean {host['team']}.")
@@ -103,9 +107,9 @@ def _scorelines(chances: np.ndarray, goals: np.ndarray) -> pl.DataFrame:
 def lineup(
     warehouse: Warehouse, club: str, player_in: str, player_out: str | None = None, *, matches: int = 38
 ) -> pl.DataFrame:
-    """One row: the goals and points that a club gains over `matches` full games by one swap, with 95% intervals.
+    """One row: the goals and points that `club` gains over `matches` full games by one swap, with 95% intervals.
 
-    By default he replaces the lowest-rated player in his position in the club's latest eleven.
+    `player_in` replaces `player_out`, who by default is the lowest-rated player in his position in the club's latest eleven.
     """
     forecaster, ours, entrant = Forecaster(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in)
     elevens = warehouse.query("latest_elevens")

@@ -15,7 +15,10 @@ FORMAT_1_UNITS = {"impact": "goals", "pm": "goals", "xgpm": "goals", "xppm": "po
 
 
 class Warehouse:
-    """It goes on seeing the fit that was there when it was opened."""
+    """That of the folder `home`; by default PLUSMINUS_HOME, or ./plusminus-home.
+
+    It goes on seeing the fit that was there when it was opened.
+    """
 
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = Home.locate(home)
