@@ -109,7 +109,7 @@ def lineup(
 ) -> pl.DataFrame:
     """One row: the goals and points that `club` gains over `matches` full games by one swap, with 95% intervals.
 
-    `player_in` replaces `player_out`, who by default is the lowest-rated player in his position in the club's latest eleven.
+    `player_in` replaces `player_out`: by default, the lowest rated in his position in the club's latest eleven.
     """
     forecaster, ours, entrant = Forecaster(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in)
     elevens = warehouse.query("latest_elevens")
