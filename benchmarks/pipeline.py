@@ -15,16 +15,20 @@ from pm_pipeline.simulation.tables import write_simulation
 
 STAGES = {
     "source_files": "Read the files",
-    **dict.fromkeys(["league_seasons", "raw_odds", "raw_fifa", "manual_links"], "Read the files"),
+    **dict.fromkeys(
+        ["league_seasons", "raw_odds", "raw_fifa", "raw_valuations", "raw_leagues", "manual_links"], "Read the files"
+    ),
     "stints": "Stints",
-    **dict.fromkeys(["linked_matches", "odds", "keeper_skills", "players"], "Links"),
+    **dict.fromkeys(
+        ["linked_matches", "odds", "valuations", "fifa_ratings", "leagues", "keeper_skills", "players"], "Links"
+    ),
     **dict.fromkeys(["xg_model", "inplay_model", "xg_calibration"], "xG and in-play models"),
     **dict.fromkeys(["shot_xg", "win_probabilities", "stint_targets"], "Targets"),
     "tuning_grid": "Tuning",
     "ratings": "Ratings and intervals",
     **dict.fromkeys(["rating_history", "players_of_the_year"], "History"),
     **dict.fromkeys(["basic_plus_minus", "adjusted_plus_minus", "team_strengths"], "Classic ratings"),
-    **dict.fromkeys(["backtest", "reliability"], "Backtest"),
+    **dict.fromkeys(["backtest", "reliability", "player_tests"], "Backtest"),
     "warehouse": "Warehouse",
     "report": "Report",
 }

@@ -22,7 +22,7 @@ def _xg_calibration(figure: Any, bands: pl.DataFrame) -> None:
 
 
 def _tuning_surface(figure: Any, grid: pl.DataFrame) -> None:
-    models = grid.partition_by("model")
+    models = grid.drop_nulls("penalty").partition_by("model")
     for axes, points in zip(figure.subplots(1, len(models), sharey=True, squeeze=False)[0], models, strict=True):
         for line in points.partition_by("half_life_days"):
             axes.semilogx(line["penalty"], line["brier"], label=f"{line['half_life_days'][0]:g} days")

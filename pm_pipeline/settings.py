@@ -73,6 +73,9 @@ class Settings(Section):
         (120.0, 240.0, 480.0, 1213.0), min_length=1, max_length=16, description="Half-lives of time decay tried"
     )
     backtest_from: dt.date | None = Field(None, description="First day of the backtest. Unset: about the last season")
+    use_valuations: bool = Field(True, description="Let `impact` and `club` use market values from before each date")
+    use_fifa_ratings: bool = Field(True, description="Let them use EA FIFA's overall ratings where there is no value")
+    use_odds: bool = Field(True, description="Let them use the odds of earlier matches. A match's own are never used")
     xg: XgSettings = XgSettings()
     settle_seconds: float = Field(
         10, ge=0, le=3600, description="How long files must stay unchanged before the sensor reads them"

@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pm_pipeline.api import Ratings
 
 WIDE_TERMINAL = 100
+BARELY_CONNECTED = "Few matches or transfers connect their leagues"
 NAME_HELP = "A name, in any case and with or without accents, or an id"
 
 
@@ -86,24 +87,36 @@ def top(
 def player(
     name: Annotated[list[str], typer.Argument(help=NAME_HELP)],
     history: Annotated[bool, typer.Option("--history", help="Print his ratings month by month")] = False,
+    since: Annotated[
+        dt.date | None, date_option("--since", "Print how each part of his impact has changed since DATE")
+    ] = None,
+    until: Annotated[dt.date | None, date_option("--until", "With --since, the later date. Default: now")] = None,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
     """One player: his ratings, where his impact comes from, and his on/off figures."""
     from dagster_project.cli.output import say, show
 
-    profile = open_ratings(home, form).player(" ".join(name))
+    ratings = open_ratings(home, form)
+    if until and not since:
+        raise PlusMinusError("--until needs --since.")
+    if since:
+        changes = ratings.change(" ".join(name), since, until)
+        say("His impact on {since} and on {until}, in goals per 90:".format(**changes.row(0, named=True)), form)
+        return show(changes, form, ["part", "before", "after", "change"])
+    profile = ratings.player(" ".join(name))
     if profile.ratings.is_empty():
         say("He has no current rating: he did not play in the window before the rating date.", form)
     else:
         say("{name}, {team}, {minutes:,.0f} minutes ({player_id})".format(**profile.ratings.row(0, named=True)), form)
     if history or profile.ratings.is_empty():
-        return show(profile.history, form, profile.history.columns[:-1])
+        return show(profile.history, form, profile.history.drop("^from_.*$", "player_id").columns)
     show(profile.ratings, form, ["model", "rating", "low", "high", "offence", "defence"])
     if form == "table":
         say("pm, xgpm and xppm are the paper's ratings, from goals, xG and expected points.")
         say("Where his impact comes from, in goals per 90. The prior is his age and his share of minutes and chances:")
-        show(profile.ratings.head(1), form, ["from_league", "from_club", "from_prior", "from_own_minutes"])
+        show(profile.ratings.filter(model="impact").select("^from_.*$"), form)
+        say("Opinion is his market value or FIFA rating, and how earlier matches were priced with him and without.")
         say("His side's raw goal difference, with him and without:")
         show(profile.on_off, form, profile.on_off.columns[:-1], digits=2)
     if partners := profile.inseparable["partner"].to_list():
@@ -121,13 +134,27 @@ def compare(
     from dagster_project.cli.output import say, show
 
     found = open_ratings(home, form).compare(a, b)
-    if form != "table":
-        return show(found, form)
-    return say(
-        "{name_a} ({team_a}) {rating_a:+.3f} against {name_b} ({team_b}) {rating_b:+.3f} goals per 90.\n"
-        "Difference {difference:+.3f}, with a 95% interval of {low:+.3f} to {high:+.3f}.\n"
-        "The probability that {name_a} is better is {p_a_is_better:.0%}.".format(**found.row(0, named=True))
-    )
+    row = found.row(0, named=True)
+    if form == "table":
+        say(
+            "{name_a} ({team_a}) {rating_a:+.3f} against {name_b} ({team_b}) {rating_b:+.3f} goals per 90.".format(
+                **row
+            )
+        )
+        say("Difference {difference:+.3f}, with a 95% interval of {low:+.3f} to {high:+.3f}.".format(**row))
+        if not (row["is_barely_connected"] and row["low"] < 0 < row["high"]):
+            say("The probability that {name_a} is better is {p_a_is_better:.0%}.".format(**row))
+    else:
+        show(found, form)
+    _warn_if_barely_connected(row, row["low"], row["high"], form)
+
+
+def _warn_if_barely_connected(row: dict[str, Any], low: float, high: float, form: Format) -> None:
+    from dagster_project.cli.output import say
+
+    if row["is_barely_connected"]:
+        outcome = "the data cannot tell which is better" if low < 0 < high else "the interval is wider than usual"
+        say(f"{BARELY_CONNECTED}, so {outcome}.", form)
 
 
 def lineup(
@@ -145,16 +172,19 @@ def lineup(
     from dagster_project.cli.output import say, show
 
     found = open_ratings(home, form).lineup(club, player_in, player_out, matches=matches)
-    if form != "table":
-        return show(found, form)
-    return say(
-        "{club} with {player_in} in place of {player_out}, over {matches} full matches:\n"
-        "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
-        "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})\n"
-        "Each player's rating includes his share of his club's level, which is taken to move with him.".format(
-            **found.row(0, named=True)
+    row = found.row(0, named=True)
+    if form == "table":
+        say(
+            "{club} with {player_in} in place of {player_out}, over {matches} full matches:\n"
+            "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
+            "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})\n"
+            "Each player's rating includes the part of his club's level that transfers show to move with him.".format(
+                **row
+            )
         )
-    )
+    else:
+        show(found, form)
+    _warn_if_barely_connected(row, row["goals_low"], row["goals_high"], form)
 
 
 def pairs(
@@ -194,7 +224,10 @@ def predict(
     found = open_ratings(home, form).predict(
         home_club, away_club, home_lineup=ours, away_lineup=theirs, neutral=neutral
     )
-    show(found.scorelines if scorelines else found.result, form)
+    shown = found.scorelines if scorelines else found.result
+    show(shown, form, shown.drop("is_barely_connected", strict=False).columns)
+    if found.result["is_barely_connected"].item():
+        say(f"{BARELY_CONNECTED}, so the data cannot tell how they compare. The chances lean toward even.", form)
     if not scorelines:
         say("Likeliest scores: " + ", ".join(f"{a}-{b} {p:.0%}" for a, b, p in found.scorelines.head(5).rows()), form)
 

@@ -82,6 +82,9 @@ def backtest(
         if form == "table" and (reliability := ratings.table("reliability")).height:
             say("\nHow well fits on separate matches agree about players:")
             show(reliability, form, digits=2)
+        if form == "table" and (tests := ratings.table("player_tests")).height:
+            say("Line-ups: how prices' moves at team news correlate with the ratings. Signings: a slope, ideally 1.")
+            show(tests, form)
 
 
 def study(form: FormatOption = "table", home: HomeOption = None) -> None:

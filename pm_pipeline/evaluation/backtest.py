@@ -1,8 +1,7 @@
-"""Forecasting every match from a date on. Models and settings are frozen on that date; ratings move twice a week."""
+"""Forecasting every match from a date on. Tuning is frozen on that date, and a model is refitted twice a week."""
 
 import datetime as dt
 
-import numpy as np
 import polars as pl
 
 from pm_pipeline.evaluation.calendar import refit_days
@@ -12,6 +11,7 @@ from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.ratings.scoring import Scoring
 
 
 def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
@@ -26,9 +26,11 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
             fit_models(known, vintage.tuning.parameters, with_baselines=True),
             timeline.between(day, ends[day]),
         )
-        has_home, even = timeline.matches.has_home[coming.matches], Outlook(np.zeros(coming.match_count))
+        has_home, openness = timeline.matches.has_home[coming.matches], known.derived(Scoring.of).openness(coming)
         chances = {
-            model: fits[model].chances(coming, has_home, probit) if model in fits else probit.chances(even, has_home)
+            model: fits[model].chances(Outlook(fits[model].edges(coming), openness), has_home, probit)
+            if model in fits
+            else probit.chances(Outlook(0.0, openness), has_home)
             for model, probit in vintage.tuning.probits.items()
         }
         match_ids = timeline.corpus.matches["match_id"][coming.matches]
@@ -44,4 +46,4 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
         for day, end in ends.items()
         if not timeline.between(day, end).is_empty
     }
-    return FORECASTS.concat(in_vintage(walk, first, slots, forecast))
+    return FORECASTS.concat(in_vintage(walk, first, slots, forecast, ends.__getitem__))

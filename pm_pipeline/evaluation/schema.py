@@ -12,8 +12,8 @@ TUNING_GRID = Table(
     "One row per model and grid point. With too few matches to tune on, the default alone",
     {
         "model": MODEL,
-        "penalty": (FLOAT, "The ridge penalty on a player; for impact, the one that its learned spreads imply"),
-        "half_life_days": (FLOAT, "The age at which a match counts half"),
+        "penalty": (FLOAT, "The ridge penalty on a player; NULL for impact, which has none"),
+        "half_life_days": (FLOAT, "The age at which a match counts half; NULL for impact"),
         "brier": (FLOAT, "Cross-validated Brier score of forecasts from earlier matches; NULL for a default"),
         "is_chosen": (BOOL, "Used for the ratings"),
         "base_rate_brier": (FLOAT, "The score of the results' frequencies on the same matches"),
@@ -22,7 +22,7 @@ TUNING_GRID = Table(
 )
 UNCONVERGED = Table(
     "unconverged",
-    "One row per probit or spread that did not converge",
+    "One row per probit that did not converge",
     {"note": (TEXT, "Which, and what follows from it")},
 )
 FORECASTS = Table(
@@ -38,7 +38,7 @@ BACKTEST_SCORES = Table(
     "backtest_scores",
     "One row per set of matches and forecaster. Lower scores are better",
     {
-        "scope": (TEXT, "all, cups, or priced: the matches that every listed bookmaker priced"),
+        "scope": (TEXT, "all, cups, with_shots, or priced: the matches that every listed bookmaker priced"),
         "model": FORECASTER,
         "matches": (INT, "Matches scored"),
         "brier": (FLOAT, "Squared error, summed over the three results"),
@@ -75,5 +75,20 @@ RELIABILITY = Table(
         "players": (INT, "Players compared"),
         "correlation": (FLOAT, "Between the two ratings"),
         "within_clubs": (FLOAT, "The same, with each rating taken against the mean of his club"),
+    },
+)
+PLAYER_TESTS = Table(
+    "player_tests",
+    "One row per model and measure of whether its monthly ratings describe the player",
+    {
+        "model": MODEL,
+        "test": (TEXT, "lineups: do prices move with team news as the ratings say? signings: do arrivals deliver?"),
+        "measure": (
+            TEXT,
+            "For lineups, what the move is correlated with. For signings, how a club's level is measured",
+        ),
+        "cases": (INT, "Matches, or clubs' summers"),
+        "estimate": (FLOAT, "A correlation; or for signings a slope, which should be 1"),
+        "std_error": (FLOAT, "Its standard error"),
     },
 )

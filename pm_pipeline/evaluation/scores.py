@@ -1,5 +1,7 @@
 """Scoring forecasts, always on the same matches for every forecaster in a comparison."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -13,7 +15,10 @@ LEAST_COVERAGE = 0.9  # of the priced matches: a bookmaker with fewer would shri
 BANDS = 10
 
 
-def score_forecasts(forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.DataFrame) -> Frames:
+def score_forecasts(
+    forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.DataFrame, needing_shots: Collection[str] = ()
+) -> Frames:
+    """`matches` says which `has_shots`. The models `needing_shots` are scored only on sets in which all have them."""
     prices = odds.rename({"bookmaker": "model"}).join(forecasts, on="match_id", how="semi")
     if prices["model"].is_in(MARKET).any():
         prices = prices.filter(pl.col("model").is_in(MARKET))
@@ -28,11 +33,15 @@ def score_forecasts(forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.Dat
         "cups": scored.filter(is_ours, pl.col("kind") == "cup"),
         "priced": scored.join(prices, on="match_id", how="semi"),
     }
+    is_fair = pl.col("has_shots") | ~pl.col("model").is_in(list(needing_shots))
+    if not scored.select(is_fair.all()).item():
+        scopes = {scope: rows.filter(is_fair.all().over("model")) for scope, rows in scopes.items()}
+        scopes["with_shots"] = scored.filter(is_ours, "has_shots")
     return {
         "backtest_scores": BACKTEST_SCORES.concat(
             _summary(rows).with_columns(scope=pl.lit(scope)) for scope, rows in scopes.items()
         ),
-        "forecast_calibration": FORECAST_CALIBRATION.conform(_bands(scored)),
+        "forecast_calibration": FORECAST_CALIBRATION.conform(_bands(scored.filter(is_fair))),
     }
 
 

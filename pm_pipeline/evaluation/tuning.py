@@ -17,6 +17,7 @@ from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.model import Parameters, RatingModel
 from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.ratings.scoring import Scoring
 from pm_pipeline.settings import Settings
 
 MONTHS = 24
@@ -64,13 +65,16 @@ def tune(timeline: Timeline, targets: Targets, before: dt.date, settings: Settin
     recent = Sample(timeline, targets, timeline.before(before, settings.window_days))
     searches = {model: _search(model, recent, months, settings) for model in MODELS if model.has_data(earlier)}
     rows = (
-        row | {"model": model.name} for model, each in searches.items() if not model.is_baseline for row in each.rows()
+        row | {"model": model.name} | ({} if model.has_penalty else {"penalty": None, "half_life_days": None})
+        for model, each in searches.items()
+        if not model.is_baseline
+        for row in each.rows()
     )
     return Tuning(
         {model.name: each.chosen for model, each in searches.items()},
         {model.name: each.probit for model, each in searches.items()},
         TUNING_GRID.from_rows(rows),
-        [f"{model.name}: {doubt}" for model, each in searches.items() for doubt in (*each.chosen.doubts, *each.doubts)],
+        [f"{model.name}: {doubt}" for model, each in searches.items() for doubt in each.doubts],
     )
 
 
@@ -92,7 +96,9 @@ def _search(model: RatingModel, recent: Sample, months: list[Month], settings: S
     search, points = _Search(learned), model.grid(learned, settings)
     if not months or not points:
         return search
-    is_judged = np.concatenate([model.is_judged_on(Sample(timeline, targets, coming)) for _, coming in months])
+    is_judged = np.concatenate([Sample(timeline, targets, coming).has_shots for _, coming in months]) | (
+        not model.needs_shots
+    )
     matches = np.concatenate([np.r_[coming.matches] for _, coming in months])[is_judged]
     results, has_home = results_of(timeline.matches.goals[matches]), timeline.matches.has_home[matches]
     if len(results) < FEWEST_MATCHES or np.bincount(results, minlength=3).min() < FEWEST_OF_EACH_RESULT:
@@ -108,14 +114,19 @@ def _search(model: RatingModel, recent: Sample, months: list[Month], settings: S
             f"the probit did not converge at {failed} of its {len(points)} grid points, which are left out"
         )
     errors = {point: each for point, each in zip(points, by_point, strict=True) if not np.isnan(each).any()}
-    if best := model.choose(learned, errors):
+    if best := min(errors, key=lambda point: errors[point].mean(), default=None):
         common = {
             "base_rate_brier": brier(np.bincount(results) / len(results), results).mean(),
             "matches": len(results),
         }
         search.chosen, search.scores = best, {point: common | {"brier": each.mean()} for point, each in errors.items()}
         try:
-            search.probit = fit_probit(edges[points.index(best)], has_home, results)
+            usual = np.concatenate([recent.derived(Scoring.of).openness(coming) for _, coming in months])[
+                is_judged
+            ].mean()
+            search.probit = fit_probit(edges[points.index(best)], has_home, results)._replace(
+                usual_openness=float(usual)
+            )
         except ConvergenceError as error:
             search.doubts.append(str(error))
     return search

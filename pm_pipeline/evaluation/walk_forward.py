@@ -9,7 +9,7 @@ from typing import TypeVar
 import polars as pl
 
 from pm_pipeline.cache import Cache
-from pm_pipeline.evaluation.tuning import MONTHS, Tuning, tune
+from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.parallel import in_threads
@@ -46,7 +46,13 @@ class WalkForward:
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
         is_earlier, settings = pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS]
-        return digest(self.timeline.corpus.fingerprint(is_earlier), self._keepers.filter(is_earlier), settings, *more)
+        return digest(
+            self.timeline.corpus.fingerprint(is_earlier),
+            self._keepers.filter(is_earlier),
+            self._outside.filter(is_earlier),
+            settings,
+            *more,
+        )
 
     def vintage(self, date: dt.date) -> Vintage:
         def learn() -> Vintage:
@@ -54,18 +60,21 @@ class WalkForward:
             known = self.timeline.corpus.before(date)
             xg = fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg)
             hazards = fit_hazards(known)
-            targets = self.targets(xg, hazards, date - dt.timedelta(days=31 * (MONTHS + 1)), date)
+            targets = self.targets(xg, hazards, date)
             return Vintage(xg, hazards, tune(self.timeline, targets, date, self.settings))
 
         return self.cache.recall(f"vintage-{date}", self.key(date), learn)
 
-    def targets(self, xg: XgModel, hazards: Hazards, first: dt.date, until: dt.date) -> Targets:
-        """Those that ratings dated from `first` to `until` can need."""
-        earliest = first - dt.timedelta(days=self.settings.window_days)
-        needed = self.timeline.corpus.where(pl.col("date").is_between(earliest, until, closed="left"))
+    def targets(self, xg: XgModel, hazards: Hazards, until: dt.date) -> Targets:
+        """Of all the matches before `until`: a model may remember further back than the window."""
+        needed = self.timeline.corpus.before(until)
         facts = shot_facts(needed, self.keeper_ratings)
         shot_xg = facts.select("match_id", "shot", xg.score(facts))
         return self.timeline.targets(shot_xg, stint_targets(needed, shot_xg, hazards))
+
+    @cached_property
+    def _outside(self) -> pl.DataFrame:
+        return self.timeline.outside.hashes(self.timeline.corpus)
 
     @cached_property
     def _keepers(self) -> pl.DataFrame:
@@ -79,8 +88,12 @@ def in_vintage(
     learned_on: dt.date,
     slots: dict[dt.date, tuple[str, str]],
     work: Callable[[Vintage, Targets, dt.date], T],
+    reach: Callable[[dt.date], dt.date] = lambda date: date,
 ) -> list[T]:
-    """`work` for each date, recalled from its slot and key if it was done before."""
+    """`work` for each date, recalled from its slot and key if it was done before.
+
+    `reach` gives the day before which the work on a date may need targets.
+    """
     if not slots:
         return []
     vintage = walk.vintage(learned_on)
@@ -89,6 +102,6 @@ def in_vintage(
     done = {}
     if missing:
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
-        targets = walk.targets(vintage.xg, vintage.hazards, missing[0], missing[-1])
+        targets = walk.targets(vintage.xg, vintage.hazards, reach(missing[-1]))
         done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))
     return [walk.cache.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]

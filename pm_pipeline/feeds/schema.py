@@ -28,6 +28,7 @@ SIDE: Column = (TEXT, "home or away: the side that the player plays for")
 LEAGUE: Column = (TEXT, "The league or cup")
 SEASON: Column = (TEXT, "As in 2017-18 or 2024")
 SOURCE_FILE: Column = (TEXT, "The file that lists the match")
+POSITION: Column = (TEXT, "GK, DF, MF or FW, or a finer code such as CB")
 CLOCK: dict[str, Column] = {
     "period": (INT, "1 and 2 are the halves, 3 and 4 extra time"),
     "second": (FLOAT, "Seconds since the period's kick-off"),
@@ -85,7 +86,7 @@ LINEUPS = Table(
         "player_id": PLAYER_ID,
         "name": (TEXT, "His name in this line-up, if the feed repeats it"),
         "is_starter": (BOOL, "In the starting eleven"),
-        "position": (TEXT, "GK, DF, MF or FW"),
+        "position": POSITION,
     },
 )
 EVENTS = Table(
@@ -138,7 +139,7 @@ PEOPLE = Table(
         "full_name": (TEXT, "His full name, where the feed has one"),
         "birth_date": (DATE, "Date of birth"),
         "nationality": (TEXT, "Nationality, as the feed spells it"),
-        "position": (TEXT, "GK, DF, MF or FW"),
+        "position": POSITION,
     },
 )
 ODDS_ROWS = Table(
@@ -169,11 +170,22 @@ FIFA_ROWS = Table(
         "birth_date": (DATE, "Date of birth"),
         "nationality": (TEXT, "Nationality"),
         "club": (TEXT, "His club in that edition"),
+        "overall": (FLOAT, "His overall rating, 0 to 100"),
         **{skill: (FLOAT, f"Goalkeeper {skill}, 0 to 100") for skill in KEEPER_SKILLS},
     },
 )
+VALUATIONS = Table(
+    "valuations",
+    "One row per player and dated market value",
+    {"player_id": PLAYER_ID, "date": (DATE, "When the value was published"), "value_eur": (FLOAT, "In euros")},
+)
+LEAGUES = Table(
+    "leagues",
+    "One row per league whose country and tier are known",
+    {"league": LEAGUE, "country": (TEXT, "Its country"), "tier": (INT, "1 is the top")},
+)
 MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS, FINDINGS, PEOPLE)
-REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS)
+REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS, VALUATIONS, LEAGUES)
 
 IS_PLAYED = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
 PARTITION = pl.concat_str("league", "season", separator="/").alias("partition")
@@ -200,6 +212,8 @@ class Feed:
     people: pl.DataFrame = field(default_factory=PEOPLE.from_rows)
     odds_rows: pl.DataFrame = field(default_factory=ODDS_ROWS.from_rows)
     fifa_rows: pl.DataFrame = field(default_factory=FIFA_ROWS.from_rows)
+    valuations: pl.DataFrame = field(default_factory=VALUATIONS.from_rows)
+    leagues: pl.DataFrame = field(default_factory=LEAGUES.from_rows)
     notes: tuple[str, ...] = ()
 
     def frames(self) -> Frames:

@@ -22,14 +22,25 @@ half = choice(
 _position = choice(
     {
         "GK": "g goalkeeper keeper goal gkp tw torwart portero gardien portiere goleiro",
-        "DF": "d def defender defence defense back sweeper libero sw cb lb rb lcb rcb cd cdl cdr lwb rwb wb fb "
-        "dc dl dr abwehr defensa difensore zagueiro",
-        "MF": "m md mid midfielder midfield cm dm am lm rm cdm cam lcm rcm ldm rdm lam ram cml cmr mc ml mr "
-        "dmc dml dmr amc aml amr mittelfeld milieu centrocampista meia",
-        "FW": "f fwd forward striker attacker attack att wing winger w st cf ss lf rf ls rs lcf rcf cfl cfr lw rw "
-        "lwf rwf fwl fwr sturm delantero attaquant attaccante atacante",
+        "DF": "d def defender defence defense back abwehr defensa difensore",
+        "CB": "sweeper libero sw lcb rcb cd cdl cdr dc zagueiro centre_half center_half",
+        "FB": "lb rb lwb rwb wb dl dr full_back wing_back",
+        "MF": "m md mid midfielder midfield mittelfeld milieu centrocampista meia",
+        "DM": "cdm ldm rdm dmc dml dmr",
+        "CM": "lcm rcm cml cmr mc",
+        "AM": "cam lam ram amc",
+        "WM": "lm rm ml mr aml amr",
+        "FW": "f fwd forward attacker attack att sturm delantero attaquant attaccante atacante",
+        "W": "wing winger lf rf lw rw lwf rwf fwl fwr",
+        "CF": "striker st ss ls rs lcf rcf cfl cfr",
     }
 )
+# What the words before a line's name make of it. The first to match decides.
+FINER_POSITIONS = {
+    "DF": {"CB": "cent", "FB": "left|right|wing|full"},
+    "MF": {"DM": "defens|holding", "AM": "attack", "CM": "cent", "WM": "left|right|wide"},
+    "FW": {"CF": "cent", "W": "left|right|wide"},
+}
 NO_POSITION = ("", "s", "sub", "substitute", "bench", "res", "reserve", "unknown")
 _event_type = choice(
     {
@@ -81,10 +92,13 @@ _last_action = choice(
 
 
 def position(cell: str) -> str | None:
-    """The first of a list such as `DF,MF`, or the last word of `Left Wing Back`."""
+    """One of the codes in `positions.py`, from the first of a list such as `DF,MF`, or from `Left Wing Back`."""
     first = cell.replace("/", ",").split(",")[0]
     last_word = re.split(r"[\s_-]", first.strip())[-1]
-    return _or_default(_position, first, None) or _or_default(_position, last_word, None)
+    found = _or_default(_position, first, None) or _or_default(_position, last_word, None)
+    return next(
+        (code for code, words in FINER_POSITIONS.get(found or "", {}).items() if re.search(words, first.lower())), found
+    )
 
 
 def is_unknown_position(cell: str) -> bool:

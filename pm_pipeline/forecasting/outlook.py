@@ -1,26 +1,25 @@
-"""What two elevens lead one to expect of a match. The backtest and `predict` both forecast through it."""
+"""What two sides lead one to expect of a match. The backtest and `predict` both forecast through it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-FEWEST_ORDINARY_GOALS = 1
+ORDINARY_GOALS, ORDINARY_HOME_ADVANTAGE = 2.65, 0.33  # per match
+MARGIN_SPREAD = 1.55  # of a match's goal difference around its expectation
+
+Number = np.ndarray | float  # by match, or one for all
 
 
 class Outlook(NamedTuple):
-    """Each is by match, or one number for all."""
-
-    edge: np.ndarray  # the home side's expected margin, before the home advantage that all competitions share
-    openness: np.ndarray | float = 1.0  # the goals expected, over those of an ordinary match
+    edge: Number  # the home side's expected margin, less the ordinary home advantage
+    openness: Number = 1.0  # the goals expected, over those of an ordinary match
 
 
-def edge_between(home: np.ndarray, away: np.ndarray, extra_home_advantage: np.ndarray | float) -> np.ndarray:
-    """From each eleven's offence plus defence, and its competition's own home advantage (0 on neutral ground)."""
-    return home - away + extra_home_advantage
+def edge_of(margin: Number, has_home: Number, variance: Number) -> Number:
+    """From the expected goal difference. Doubt about it, as between leagues, moves the chances toward even."""
+    return margin / np.sqrt(1 + variance / MARGIN_SPREAD**2) - ORDINARY_HOME_ADVANTAGE * has_home
 
 
-def openness_of(
-    home: np.ndarray, away: np.ndarray, extra_goals: np.ndarray | float, ordinary_goals: np.ndarray | float
-) -> np.ndarray:
-    """From each eleven's offence minus defence, and its competition's goals beyond those of an ordinary match."""
-    return 1 + (home + away + extra_goals) / np.maximum(ordinary_goals, FEWEST_ORDINARY_GOALS)
+def openness_of(home: Number, away: Number, competition: Number) -> Number:
+    """From the goals beyond the ordinary that the two clubs' matches, and the competition's, tend to hold."""
+    return 1 + (home + away + competition) / ORDINARY_GOALS

@@ -23,10 +23,11 @@ class Probit(NamedTuple):
     slope: float
     home: float
     draw_band: float
+    usual_openness: float = 1.0  # of the matches that it was fitted to
 
     def chances(self, outlook: Outlook, has_home: np.ndarray | float) -> np.ndarray:
         """Of a home win, a draw and an away win. The more goals are expected, the fewer draws."""
-        openness = np.clip(outlook.openness, *OPENNESS_RANGE)
+        openness = np.clip(outlook.openness / self.usual_openness, *OPENNESS_RANGE)
         z = (self.slope * outlook.edge + self.home * has_home) / np.sqrt(openness)
         return _chances(z, self.draw_band / np.power(openness, DRAW_ELASTICITY))
 

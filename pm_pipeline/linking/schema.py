@@ -1,7 +1,7 @@
 """The tables that say what is the same across feeds."""
 
 from pm_pipeline.feeds.schema import KEEPER_SKILLS, MATCH_ID, PLAYER_ID
-from pm_pipeline.table import FLOAT, INT, TEXT, Column, Table
+from pm_pipeline.table import DATE, FLOAT, INT, TEXT, Column, Table
 
 RESULTS = ("home", "draw", "away")
 OUTCOME_PROBABILITIES: dict[str, Column] = {
@@ -45,5 +45,14 @@ KEEPER_RATINGS = Table(
         "keeper_id": (TEXT, "The goalkeeper, under each id that a feed gives him"),
         "edition": (INT, "18 for FIFA 18, which belongs to 2017-18"),
         **{skill: (FLOAT, f"Goalkeeper {skill}, 0 to 100") for skill in KEEPER_SKILLS},
+    },
+)
+FIFA_RATINGS = Table(
+    "fifa_ratings",
+    "One row per linked player and edition of EA FIFA",
+    {
+        "player_id": PLAYER_ID,
+        "date": (DATE, "1 October of the edition's season, by when it was on sale"),
+        "overall": (FLOAT, "His overall rating, 0 to 100"),
     },
 )

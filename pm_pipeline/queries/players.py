@@ -9,6 +9,7 @@ import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds import vocabulary
+from pm_pipeline.feeds.positions import LINE_OF
 from pm_pipeline.queries.lookup import Row, find_club, find_league, find_player
 from pm_pipeline.queries.warehouse import Warehouse
 
@@ -18,6 +19,11 @@ class Profile(NamedTuple):
     history: pl.DataFrame
     on_off: pl.DataFrame
     inseparable: pl.DataFrame  # team-mates he cannot be told apart from
+
+
+class LeagueGap(NamedTuple):
+    std_error: float = 0.0
+    is_barely_connected: bool = False
 
 
 def top(
@@ -42,7 +48,7 @@ def top(
     warehouse.require_model(model)
     if (min_age, max_age) != (None, None) and not warehouse.fit["has_ages"]:
         raise PlusMinusError("The data has no birth dates, so players cannot be chosen by age.")
-    position_code = vocabulary.position(position.lower().removesuffix("s")) if position else None
+    position_code = LINE_OF.get(vocabulary.position(position.lower().removesuffix("s")) or "") if position else None
     if position and not position_code:
         raise PlusMinusError(f"The position {position!r} is not one of GK, DF, MF or FW.")
     found = warehouse.query(
@@ -78,14 +84,37 @@ def player(warehouse: Warehouse, name: str) -> Profile:
 
 
 def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
-    """One row per player and date, with a column for each model, and impact's standard error."""
+    """One row per player and date, with a column for each model, and impact's standard error and parts."""
     rows, keys = warehouse.query("history_of", players=player_ids), ["player_id", "rating_date"]
     others = [model for model in warehouse.units if model != "impact"]
     return (
         rows.filter(model="impact")
         .join(rows.pivot("model", on_columns=others, index=keys, values="rating"), on=keys, how="left")
-        .select("rating_date", "team", "league", pl.col("rating").alias("impact"), "std_error", *others, "player_id")
+        .select(
+            "rating_date",
+            "team",
+            "league",
+            pl.col("rating").alias("impact"),
+            "std_error",
+            *others,
+            "^from_.*$",
+            "player_id",
+        )
         .sort(keys)
+    )
+
+
+def change(warehouse: Warehouse, name: str, since: dt.date, until: dt.date | None = None) -> pl.DataFrame:
+    """One row per part of his impact, and for the whole: on `since`, on `until` or now, and the change."""
+    history = histories(warehouse, [find_player(warehouse, name)])
+    then, now = (history.filter(pl.col("rating_date") <= day).tail(1) for day in (since, until or dt.date.max))
+    if then.is_empty() or now.is_empty():
+        first = f": his first is of {history['rating_date'][0]}" if history.height else ""
+        raise PlusMinusError(f"{name!r} has no rating as of {min(since, until or since)}{first}.")
+    parts = history.select("^from_.*$", "impact").columns
+    found = pl.DataFrame({"part": parts, "before": then.select(parts).row(0), "after": now.select(parts).row(0)})
+    return found.with_columns(
+        change=pl.col("after") - pl.col("before"), since=then["rating_date"][0], until=now["rating_date"][0]
     )
 
 
@@ -100,7 +129,15 @@ def compare(warehouse: Warehouse, a: str, b: str) -> pl.DataFrame:
     }
     gap = {"difference": difference, "low": difference - 1.96 * error, "high": difference + 1.96 * error}
     ids = {"player_id_a": first["player_id"], "player_id_b": second["player_id"]}
-    return pl.DataFrame([both | gap | {"p_a_is_better": NormalDist().cdf(difference / error)} | ids])
+    return pl.DataFrame(
+        [
+            both
+            | gap
+            | {"p_a_is_better": NormalDist().cdf(difference / error)}
+            | ids
+            | {"is_barely_connected": league_gap(warehouse, first["team_id"], second["team_id"]).is_barely_connected}
+        ]
+    )
 
 
 def impact_of(warehouse: Warehouse, name: str) -> Row:
@@ -122,6 +159,15 @@ def difference_between(warehouse: Warehouse, first: Row, second: Row) -> tuple[f
     return first["rating"] - second["rating"], float(
         np.sqrt(first["std_error"] ** 2 + second["std_error"] ** 2 - 2 * shared)
     )
+
+
+def league_gap(warehouse: Warehouse, team_id: str, other_team_id: str) -> LeagueGap:
+    """How well the gap between two clubs' leagues is known."""
+    leagues = dict(warehouse.table("clubs").select("team_id", "known_from").rows())
+    gaps = warehouse.table("league_gaps").filter(
+        pl.col("league").eq_missing(leagues.get(team_id)), pl.col("other_league").eq_missing(leagues.get(other_team_id))
+    )
+    return LeagueGap(*gaps.select(LeagueGap._fields).row(0)) if gaps.height else LeagueGap()
 
 
 def require_comparable(a: str, b: str, group_a: int, group_b: int) -> None:

@@ -32,9 +32,10 @@ def status(home: Home, catalogue: Catalogue) -> pl.DataFrame:
 
 def match_lines(warehouse: Warehouse) -> Iterator[str]:
     """What became of the faulty matches, and why, with the file at fault."""
-    tables = {"rejected_matches": warehouse.table("rejected_matches").with_columns(outcome=pl.lit(REJECTED))}
-    if "match_findings" in warehouse.tables()["name"]:  # one published in format 1 has none
-        tables["match_findings"] = warehouse.table("match_findings")
+    tables = {
+        "rejected_matches": warehouse.table("rejected_matches").with_columns(outcome=pl.lit(REJECTED)),
+        "match_findings": warehouse.table("match_findings"),
+    }
     for name, table in tables.items():
         for (outcome,), rows in table.sort("outcome", maintain_order=True).group_by("outcome", maintain_order=True):
             for match_id, file, reason in rows.select("match_id", "source_file", "reason").head(MOST_LISTED).rows():

@@ -8,12 +8,19 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.forecasting.outlook import FEWEST_ORDINARY_GOALS, Outlook, edge_between, openness_of
+from pm_pipeline.forecasting.outlook import (
+    ORDINARY_GOALS,
+    ORDINARY_HOME_ADVANTAGE,
+    Outlook,
+    edge_of,
+    openness_of,
+)
 from pm_pipeline.queries.lookup import Row, find_club
-from pm_pipeline.queries.players import difference_between, impact_of, require_comparable
+from pm_pipeline.queries.players import difference_between, impact_of, league_gap, require_comparable
 from pm_pipeline.queries.warehouse import Warehouse
 
 NEW_PLAYER = "new"
+IMPACT = pl.col("offence") + pl.col("defence")
 MOST_GOALS, FEWEST_EXPECTED_GOALS = 10, 0.1
 
 
@@ -29,19 +36,27 @@ class Forecaster:
         warehouse.require_model("impact")
         effects = warehouse.table("effects").filter(model="impact").drop_nulls("estimate")
         self.terms = dict(effects.select("term", "estimate").iter_rows())
-        self.probit = Probit(*(self.terms[f"probit_{name}"] for name in Probit._fields))
+        self.probit = Probit(
+            **{name: self.terms[term] for name in Probit._fields if (term := f"probit_{name}") in self.terms}
+        )
 
     def outlook(
-        self, home: np.ndarray, away: np.ndarray, league: str | None, has_home: bool
+        self, host: Row, guest: Row, lead: float, has_home: bool, league_error: float = 0
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The three chances and the two sides' expected goals, from each eleven's offence and defence."""
-        ordinary, total, style = max(self.terms["goals_per_match"], FEWEST_ORDINARY_GOALS), [1, 1], [1, -1]
-        outlook = Outlook(
-            edge_between(home @ total, away @ total, has_home * self.terms.get(f"extra_home_advantage:{league}", 0)),
-            openness_of(home @ style, away @ style, self.terms.get(f"extra_goals:{league}", 0), ordinary),
+        """The three chances and the two sides' expected goals. `lead` is the home eleven's impact less the other's."""
+
+        def of_their_leagues(term: str) -> float:
+            return sum(self.terms.get(f"{term}:{club['known_from']}", 0) for club in (host, guest)) / 2
+
+        home_advantage = self.terms.get("home_advantage", ORDINARY_HOME_ADVANTAGE) + of_their_leagues(
+            "extra_home_advantage"
         )
-        margin = outlook.edge + has_home * self.terms.get("home_advantage", 0)
-        goals = ((ordinary * outlook.openness + np.array([margin, -margin])) / 2).clip(FEWEST_EXPECTED_GOALS)
+        margin = lead + host["stays_behind"] - guest["stays_behind"] + has_home * home_advantage
+        outlook = Outlook(
+            edge_of(margin, has_home, host["level_error"] ** 2 + guest["level_error"] ** 2 + league_error**2),
+            openness_of(host["extra_goals"], guest["extra_goals"], of_their_leagues("extra_goals")),
+        )
+        goals = ((ORDINARY_GOALS * outlook.openness + np.array([margin, -margin])) / 2).clip(FEWEST_EXPECTED_GOALS)
         return self.probit.chances(outlook, has_home), goals
 
 
@@ -63,24 +78,20 @@ def predict(
     if host == guest:
         raise PlusMinusError(f"Both names mean {host['team']}.")
     require_comparable(host["team"], guest["team"], host["comparison_group"], guest["comparison_group"])
-    elevens = _eleven(warehouse, host, home_lineup), _eleven(warehouse, guest, away_lineup)
-    chances, goals = forecaster.outlook(
-        *elevens, host["league"] if host["league"] == guest["league"] else None, not neutral
-    )
+    lead = _eleven(warehouse, host, home_lineup) - _eleven(warehouse, guest, away_lineup)
+    gap = league_gap(warehouse, host["team_id"], guest["team_id"])
+    chances, goals = forecaster.outlook(host, guest, lead, not neutral, gap.std_error)
     result = {"home_team": host["team"], "away_team": guest["team"]}
     result |= dict(zip(("p_home", "p_draw", "p_away", "home_goals", "away_goals"), [*chances, *goals], strict=True))
-    return Prediction(pl.DataFrame([result]), _scorelines(chances, goals))
+    return Prediction(
+        pl.DataFrame([result | {"is_barely_connected": gap.is_barely_connected}]), _scorelines(chances, goals)
+    )
 
 
-def _eleven(warehouse: Warehouse, club: Row, names: Sequence[str]) -> np.ndarray:
+def _eleven(warehouse: Warehouse, club: Row, names: Sequence[str]) -> float:
+    """The sum of its players' impact."""
     if not names:
-        return (
-            warehouse.query("latest_elevens")
-            .filter(team_id=club["team_id"])
-            .select("offence", "defence")
-            .to_numpy()
-            .sum(axis=0)
-        )
+        return warehouse.query("latest_elevens").filter(team_id=club["team_id"]).select(IMPACT.sum()).item()
     rated = [impact_of(warehouse, name) for name in names if name.lower() != NEW_PLAYER]
     if len(names) != 11 or len({row["player_id"] for row in rated}) < len(rated):
         raise PlusMinusError(
@@ -88,8 +99,9 @@ def _eleven(warehouse: Warehouse, club: Row, names: Sequence[str]) -> np.ndarray
         )
     for row in rated:
         require_comparable(row["name"], club["team"], row["comparison_group"], club["comparison_group"])
-    newcomers = (11 - len(rated)) * np.array([club["newcomer_offence"], club["newcomer_defence"]])
-    return newcomers + sum(np.array([row["offence"], row["defence"]]) for row in rated)
+    return (11 - len(rated)) * (club["newcomer_offence"] + club["newcomer_defence"]) + sum(
+        row["rating"] for row in rated
+    )
 
 
 def _scorelines(chances: np.ndarray, goals: np.ndarray) -> pl.DataFrame:
@@ -116,9 +128,7 @@ def lineup(
     eleven = elevens.filter(team_id=ours["team_id"])
     if entrant["player_id"] in eleven["player_id"]:
         raise PlusMinusError(f"{entrant['name']} is already in the latest eleven of {ours['team']}.")
-    rivals = eleven.filter(pl.col("position").eq_missing(entrant["position"])).sort(
-        pl.col("offence") + pl.col("defence")
-    )
+    rivals = eleven.filter(pl.col("position").eq_missing(entrant["position"])).sort(IMPACT)
     if not player_out and rivals.is_empty():
         raise PlusMinusError(f"Nobody in the latest eleven of {ours['team']} plays his position: name who goes out.")
     leaver = impact_of(warehouse, player_out or rivals["player_id"][0])
@@ -130,19 +140,20 @@ def lineup(
     others = warehouse.table("clubs").filter(
         pl.col("league").eq_missing(ours["league"]), pl.col("team_id") != ours["team_id"]
     )
-    sums = elevens.group_by("team_id").agg(pl.col("offence", "defence").sum())
-    base = sums.filter(team_id=ours["team_id"]).drop("team_id").to_numpy()[0]
-    opponents = list(sums.join(others, on="team_id", how="semi").drop("team_id").to_numpy()) or [base]
+    sums = dict(elevens.group_by("team_id").agg(IMPACT.sum()).rows())
+    opponents = [other for other in others.to_dicts() if other["team_id"] in sums] or [ours]
 
     def points(change: float) -> float:
         """Per match, at home and away against each other club of the league."""
-        team = base + change / 2
-        at_home = np.mean([forecaster.outlook(team, other, ours["league"], True)[0] for other in opponents], axis=0)
-        away = np.mean([forecaster.outlook(other, team, ours["league"], True)[0] for other in opponents], axis=0)
+        leads = [(other, sums[ours["team_id"]] + change - sums[other["team_id"]]) for other in opponents]
+        at_home = np.mean([forecaster.outlook(ours, other, lead, True)[0] for other, lead in leads], axis=0)
+        away = np.mean([forecaster.outlook(other, ours, -lead, True)[0] for other, lead in leads], axis=0)
         return float((at_home + away[::-1]) @ [3, 1, 0] / 2)
 
     changes = {"": gain, "_low": gain - 1.96 * error, "_high": gain + 1.96 * error}
     row = {"club": ours["team"], "player_in": entrant["name"], "player_out": leaver["name"], "matches": matches}
     row |= {f"goals{end}": matches * change for end, change in changes.items()}
     row |= {f"points{end}": matches * (points(change) - points(0)) for end, change in changes.items()}
-    return pl.DataFrame([row])
+    return pl.DataFrame(
+        [row | {"is_barely_connected": league_gap(warehouse, ours["team_id"], entrant["team_id"]).is_barely_connected}]
+    )

@@ -11,8 +11,6 @@ from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
 from pm_pipeline.store.database import READING, sql
 
-FORMAT_1_UNITS = {"impact": "goals", "pm": "goals", "xgpm": "goals", "xppm": "points"}  # it has no `models`
-
 
 class Warehouse:
     """That of the folder `home`; by default PLUSMINUS_HOME, or ./plusminus-home.
@@ -44,6 +42,8 @@ class Warehouse:
             self._database.execute("DETACH published")
             return "it is cut short"
         self._database.execute("USE published")
+        if self._database.sql("FROM fit WHERE format_version = '1'").fetchall():
+            self._database.execute(sql("queries/as_format_1"))
         return None
 
     def __enter__(self) -> Self:
@@ -64,8 +64,8 @@ class Warehouse:
         return self.query("tables")
 
     def table(self, name: str) -> pl.DataFrame:
-        if name not in (names := self.tables()["name"]):
-            raise PlusMinusError(f"There is no table {name!r}. There are: {', '.join(names)}.")
+        if name not in self._database.sql("SHOW TABLES").pl()["name"]:
+            raise PlusMinusError(f"There is no table {name!r}. There are: {', '.join(self.tables()['name'])}.")
         return self._database.table(name).pl()
 
     @cached_property
@@ -76,8 +76,6 @@ class Warehouse:
     @cached_property
     def units(self) -> dict[str, str]:
         """What each rating model counts, whether or not it had data."""
-        if "models" not in self.tables()["name"]:
-            return FORMAT_1_UNITS
         return dict(self.table("models").filter(is_baseline=False).select("model", "unit").rows())
 
     def require_model(self, model: str) -> None:

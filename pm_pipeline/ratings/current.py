@@ -16,6 +16,7 @@ RATING_TABLES = (
     schema.RATINGS,
     schema.EFFECTS,
     schema.LEAGUE_STRENGTHS,
+    schema.LEAGUE_GAPS,
     schema.CLUBS,
     schema.PAIRS,
     schema.RATING_DRAWS,

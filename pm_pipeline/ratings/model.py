@@ -24,15 +24,14 @@ class Parameters(NamedTuple):
     penalty: float = 200
     half_life_days: float = 480
     learned: Any = None  # hashable, if the model has a grid
-    doubts: tuple[str, ...] = ()  # about what was learned; they become notes in the warehouse
 
 
 class Fit(ABC):
-    """A model as of one day. A baseline's fit needs only `outlook`."""
+    """A model as of one day. A baseline's fit needs only `edges`."""
 
     @abstractmethod
-    def outlook(self, coming: Window) -> Outlook:
-        """Of each coming match, knowing its starting elevens and nothing else about it."""
+    def edges(self, coming: Window) -> np.ndarray:
+        """Each coming match's expected margin less the ordinary home advantage, knowing its starting elevens alone."""
 
     def ratings(self) -> pl.DataFrame:
         """Rows of the sample's roster, with `rating` and any other columns of the `ratings` table."""
@@ -42,9 +41,9 @@ class Fit(ABC):
         """What is published when the day is today: `ratings`, and any other of `RATING_TABLES`."""
         return {"ratings": self.ratings()}
 
-    def chances(self, coming: Window, has_home: np.ndarray, probit: Probit) -> np.ndarray:
-        """Of the three results, by match. The probit is the one fitted to this model's outlooks in tuning."""
-        return probit.chances(self.outlook(coming), has_home)
+    def chances(self, outlook: Outlook, has_home: np.ndarray, probit: Probit) -> np.ndarray:
+        """Of the three results, by match. The probit is the one fitted to this model's edges in tuning."""
+        return probit.chances(outlook, has_home)
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,11 @@ class PlayerRatings(Fit):
     sample: Sample
     by_player: np.ndarray  # in the order of the sample's roster
 
-    def outlook(self, coming: Window) -> Outlook:
+    def edges(self, coming: Window) -> np.ndarray:
         starters = self.sample.timeline.starters_in(coming)
         places = places_in(self.sample.hierarchy.players, starters.player)
         for_home = np.where(places >= 0, self.by_player[places], 0) * (1 - 2 * starters.side)
-        return Outlook(np.bincount(starters.match - coming.matches.start, for_home, coming.match_count))
+        return np.bincount(starters.match - coming.matches.start, for_home, coming.match_count)
 
     def ratings(self) -> pl.DataFrame:
         return self.sample.roster.with_columns(rating=self.by_player)
@@ -73,6 +72,8 @@ class RatingModel(ABC):
     unit: str = "goals"  # per 90 minutes
     default: Parameters = field(default_factory=Parameters)  # in use while there are too few matches to tune on
     is_baseline: bool = False  # it is backtested, and rates no players
+    has_penalty: bool = True  # and a half-life; without them its grid is the one point that it learned
+    needs_shots: bool = False  # it is tuned and scored only on matches that have them
 
     @abstractmethod
     def fit(self, sample: Sample, parameters: Parameters) -> Fit:
@@ -86,10 +87,6 @@ class RatingModel(ABC):
     def has_data(self, sample: Sample) -> bool:
         return not sample.window.is_empty
 
-    def is_judged_on(self, sample: Sample) -> np.ndarray:
-        """By match of the sample: whether its forecast counts in tuning."""
-        return np.ones(sample.window.match_count, dtype=bool)
-
     def learn(self, recent: Sample) -> Parameters:
         """Whatever it learns from the latest window by other means than a forecast's score."""
         return self.default
@@ -97,15 +94,15 @@ class RatingModel(ABC):
     def grid(self, learned: Parameters, settings: Settings) -> list[Parameters]:
         """The points to try. With none, it is not tuned."""
         points = product(settings.penalties, settings.half_lives_days)
-        return [learned._replace(penalty=penalty, half_life_days=days) for penalty, days in points]
+        return (
+            [learned._replace(penalty=penalty, half_life_days=days) for penalty, days in points]
+            if self.has_penalty
+            else [learned]
+        )
 
     def grid_edges(self, sample: Sample, coming: Window, learned: Parameters, settings: Settings) -> np.ndarray:
-        """The outlooks' edges, by coming match and point of the grid."""
+        """The edges, by coming match and point of the grid."""
         points = self.grid(learned, settings)
         if not self.has_data(sample):
             return np.zeros((coming.match_count, len(points)))
-        return np.column_stack([self.fit(sample, point).outlook(coming).edge for point in points])
-
-    def choose(self, learned: Parameters, errors: Mapping[Parameters, np.ndarray]) -> Parameters | None:
-        """From each point's Brier score by match. None keeps what was `learned`."""
-        return min(errors, key=lambda point: errors[point].mean(), default=None)
+        return np.column_stack([self.fit(sample, point).edges(coming) for point in points])

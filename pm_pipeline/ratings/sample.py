@@ -1,7 +1,10 @@
 """The matches that a model is fitted to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from threading import RLock
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -10,6 +13,10 @@ from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.outputs.roster import roster
+
+T = TypeVar("T")
+
+_deriving = RLock()
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,13 @@ class Sample:
     targets: Targets
     window: Window
     is_rough: bool = False  # the fit only forecasts, which needs fewer digits than a published rating
+
+    def derived(self, build: Callable[[Timeline, Targets], T]) -> T:
+        """What a model works out from all the matches and their targets: built once, for every window."""
+        with _deriving:
+            if build not in self.targets.memo:
+                self.targets.memo[build] = build(self.timeline, self.targets)
+        return self.targets.memo[build]
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

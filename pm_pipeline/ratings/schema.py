@@ -14,6 +14,15 @@ MINUTES: Column = (FLOAT, "Minutes played in the window, with stoppage time")
 TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
 TEAM: Column = (TEXT, "The club's name")
 GROUP: Column = (INT, "Ratings compare only within a group: no match or transfer connects two groups")
+PARTS: dict[str, Column] = {
+    "offence": (FLOAT, "impact only: goals made per 90"),
+    "defence": (FLOAT, "impact only: goals prevented per 90; with offence, it adds up to the rating"),
+    "from_league": (FLOAT, "impact only: the part of the rating that is his leagues' level"),
+    "from_club": (FLOAT, "impact only: what goes with him of how far his clubs stand above their leagues"),
+    "from_prior": (FLOAT, "impact only: from his share of minutes, shots and chances made, and his age"),
+    "from_opinion": (FLOAT, "impact only: from his market value or FIFA rating, and from earlier matches' odds"),
+    "from_own_minutes": (FLOAT, "impact only: from how his team did with him and without, and a keeper's saves"),
+}
 
 RATINGS = Table(
     "ratings",
@@ -24,12 +33,7 @@ RATINGS = Table(
         "rating": RATING,
         "std_error": STD_ERROR,
         "minutes": MINUTES,
-        "offence": (FLOAT, "impact only: goals made per 90"),
-        "defence": (FLOAT, "impact only: goals prevented per 90; with offence, it adds up to the rating"),
-        "from_league": (FLOAT, "impact only: the part of the rating that is his leagues' level"),
-        "from_club": (FLOAT, "impact only: his share of how far his clubs stand above their leagues"),
-        "from_prior": (FLOAT, "impact only: from his share of minutes, shots and chances made, and his age"),
-        "from_own_minutes": (FLOAT, "impact only: from how his team did with him, beyond the other three parts"),
+        **PARTS,
         "comparison_group": GROUP,
     },
 )
@@ -45,7 +49,7 @@ MODELS = Table(
 )
 CONVERGENCE = Table(
     "convergence",
-    "One row per model",
+    "One row per model that is a ridge regression",
     {
         "model": MODEL,
         "parameters": (INT, "Unknowns in its regression"),
@@ -62,7 +66,7 @@ EFFECTS = Table(
     "One row per model and term other than a player",
     {
         "model": MODEL,
-        "term": (TEXT, "home_advantage, red_card_1 to red_card_3 (on the side that is short), and others"),
+        "term": (TEXT, "home_advantage, red_card_1 to red_card_3 (on the side that is short), weight:SIGN, and others"),
         "league": (TEXT, "For a league's own term, the league"),
         "estimate": (FLOAT, "Per 90 minutes; NULL if no stint has the term"),
     },
@@ -81,6 +85,16 @@ LEAGUE_STRENGTHS = Table(
         "comparison_group": GROUP,
     },
 )
+LEAGUE_GAPS = Table(
+    "league_gaps",
+    "One row per two competitions that clubs are known from, both ways round: how well impact knows their gap",
+    {
+        "league": LEAGUE,
+        "other_league": LEAGUE,
+        "std_error": (FLOAT, "Of the gap between their average clubs, in goals per 90"),
+        "is_barely_connected": (BOOL, "That is over 0.3"),
+    },
+)
 CLUBS = Table(
     "clubs",
     "One row per club or national team that played in the window",
@@ -91,6 +105,10 @@ CLUBS = Table(
         "latest_match_id": MATCH_ID,
         "newcomer_offence": (FLOAT, "The offence expected of a player here who is new to the data"),
         "newcomer_defence": (FLOAT, "The defence expected of him"),
+        "stays_behind": (FLOAT, "The part of its level, in goals per 90, that is in no player's impact"),
+        "level_error": (FLOAT, "The standard error of its level within its league"),
+        "extra_goals": (FLOAT, "Goals per 90 that its matches hold beyond those of their competition"),
+        "known_from": (TEXT, "Its latest league, or else the cup in which it was first seen"),
         "comparison_group": GROUP,
     },
 )
@@ -118,6 +136,7 @@ RATING_HISTORY = Table(
         "rating": RATING,
         "std_error": (FLOAT, "The posterior standard deviation; before the last date, for impact only"),
         "minutes": MINUTES,
+        **PARTS,
         "team_id": TEAM_ID,
         "team": (TEXT, "His club at that date"),
         "league": (TEXT, "That club's league"),

@@ -16,6 +16,7 @@ TRUST_TABLES = (
     "backtest_scores",
     "forecast_calibration",
     "reliability",
+    "player_tests",
     "tuning_grid",
     "xg_scores",
     "xg_calibration",
@@ -33,7 +34,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     rated = rated.join(
         warehouse.table("players").select("player_id", "search_name"), on="player_id", maintain_order="left"
     )
-    clubs = warehouse.table("clubs").select("team_id", "team", "league")
+    clubs = warehouse.table("clubs").select("team_id", "team", "league", "known_from")
     matches = warehouse.query("recent_matches", days=json.loads(fit["settings"])["window_days"])
     core = {
         "players": rated.drop("rank", "low", "high", strict=False),
@@ -41,6 +42,10 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
         "models": warehouse.table("models"),
         "years": warehouse.query("players_of_the_year", places=YEARLY_PLACES),
         "leagues": warehouse.query("leagues", model="impact"),
+        "barely_connected": warehouse.table("league_gaps")
+        .filter("is_barely_connected")
+        .group_by("league", maintain_order=True)
+        .agg(others="other_league"),
         "troubled": warehouse.table("league_seasons").filter(pl.col("state") != "ok"),
     }
     about = {

@@ -1,20 +1,25 @@
 """The ratings over time, and how far they can be trusted. History and the backtest share their cached models."""
 
+import datetime as dt
+
 import polars as pl
 
 from pm_pipeline.evaluation import schema
 from pm_pipeline.evaluation.backtest import forecast_from
 from pm_pipeline.evaluation.calendar import default_backtest_start, training_cutoff
 from pm_pipeline.evaluation.history import monthly_ratings
+from pm_pipeline.evaluation.player_tests import measure_players
 from pm_pipeline.evaluation.reliability import measure_reliability
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
 from pm_pipeline.forecasting.calibration import miscalibrated
 from pm_pipeline.graph.inputs import Inputs
-from pm_pipeline.graph.step import check, step
+from pm_pipeline.graph.step import check, step, view
+from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.ratings.outputs import awards
 from pm_pipeline.ratings.schema import PLAYERS_OF_THE_YEAR, RATING_HISTORY, RATINGS
-from pm_pipeline.steps.matches import keeper_ratings, known, odds
+from pm_pipeline.steps.matches import keeper_ratings, known
+from pm_pipeline.steps.outside import odds
 from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import rating_date, ratings, timeline, tuning, tuning_grid, unconverged, walk_forward
 from pm_pipeline.steps.targets import all_stint_targets
@@ -47,6 +52,16 @@ def players_of_the_year(inputs: Inputs) -> Frames:
     return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)} if history.height else {}
 
 
+@view(rating_date, settings=["backtest_from"])
+def backtest_start(inputs: Inputs) -> dt.date | None:
+    """None unless it has matches on both sides."""
+    if not rating_date(inputs):
+        return None
+    earlier = known(inputs)
+    first = inputs.settings.backtest_from or default_backtest_start(earlier.matches["date"])
+    return first if first and earlier.first_date < first < earlier.day_after else None
+
+
 @check("warning")
 def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
     """Results happen about as often as impact's forecasts say."""
@@ -56,20 +71,21 @@ def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
 @step(
     "evaluation",
     [schema.FORECASTS, schema.BACKTEST_SCORES, schema.FORECAST_CALIBRATION, schema.UNCONVERGED],
-    [rating_date, timeline, keeper_ratings, odds],
-    settings=["backtest_from", *LEARNING_SETTINGS],
+    [backtest_start, timeline, keeper_ratings, odds],
+    settings=LEARNING_SETTINGS,
     checks=[forecasts_are_calibrated],
 )
 def backtest(inputs: Inputs) -> Frames:
     """One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day."""
-    if not rating_date(inputs):
+    if not (first := backtest_start(inputs)):
         return {}
-    earlier = known(inputs)
-    first = inputs.settings.backtest_from or default_backtest_start(earlier.matches["date"])
-    if first is None or not earlier.first_date < first < earlier.day_after:
-        return {}
-    forecasts = forecast_from(walk := walk_forward(inputs), first)
-    scores = score_forecasts(forecasts, inputs.read(odds)["odds"], earlier.matches)
+    forecasts, earlier = forecast_from(walk := walk_forward(inputs), first), known(inputs)
+    matches = earlier.matches.with_columns(
+        has_shots=pl.col("match_id").is_in(earlier.placed_shots["match_id"].implode())
+    )
+    scores = score_forecasts(
+        forecasts, inputs.read(odds)["odds"], matches, [each.name for each in MODELS if each.needs_shots]
+    )
     return {"forecasts": forecasts} | scores | unconverged(walk.unconverged)
 
 
@@ -84,3 +100,12 @@ def reliability(inputs: Inputs) -> Frames:
         return measure_reliability(tuned_on, all_shot_xg(inputs), all_stint_targets(inputs), tuning(inputs))
 
     return {"reliability": inputs.cache.recall("reliability", inputs.version(tuning_grid), measure)}
+
+
+@step("evaluation", [schema.PLAYER_TESTS], [backtest_start, rating_history, odds, all_stint_targets])
+def player_tests(inputs: Inputs) -> Frames:
+    """One row per model and measure of whether ratings foretell the effect of line-ups and of signings."""
+    if not (first := backtest_start(inputs)):
+        return {}
+    history, prices = inputs.read(rating_history, RATING_HISTORY)["rating_history"], inputs.read(odds)["odds"]
+    return {"player_tests": measure_players(known(inputs), history, prices, all_stint_targets(inputs), first)}

@@ -14,7 +14,7 @@ from pm_pipeline.settings import parse_settings
 from pm_pipeline.steps.matches import linked_matches
 from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import ratings, tuning_grid
-from pm_pipeline.steps.sources import raw_feed
+from pm_pipeline.steps.sources import raw_feed, raw_leagues, raw_valuations
 from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
 from pm_pipeline.table import Frames, Table
 
@@ -30,8 +30,12 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
     """`tables` are plain tables by name, and `options` are settings as in plusminus.toml."""
     settings = parse_settings(options, "rate()")
     sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items()}
-    seasons = feed_from_sheets(sheets, "rate()").with_id_prefix("tables").by_partition()
-    run = MemoryRun(settings, {(raw_feed, key): merge_deliveries([feed]).frames() for key, feed in seasons})
+    feed = feed_from_sheets(sheets, "rate()").with_id_prefix("tables")
+    sources: dict[tuple[Step, str | None], Frames] = {
+        (raw_feed, key): merge_deliveries([season]).frames() for key, season in feed.by_partition()
+    }
+    sources |= {(each, None): feed.frames() for each in (raw_valuations, raw_leagues)}
+    run = MemoryRun(settings, sources)
     found: Frames = {}
     for step, wanted in RETURNED.items():
         run.bring_up_to_date(step)

@@ -9,8 +9,7 @@ from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.linking import schema
 from pm_pipeline.linking.fifa import link_keepers
 from pm_pipeline.linking.link import LINKED_TABLES, link, linked_corpus
-from pm_pipeline.linking.odds import link_odds
-from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa, raw_odds
+from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa
 from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, digest
@@ -63,12 +62,6 @@ def corpus(inputs: Inputs) -> Corpus:
 def known(inputs: Inputs) -> Corpus:
     """The matches that may be learned from."""
     return corpus(inputs).before(inputs.settings.rating_date or dt.date.max)
-
-
-@step("matches", [schema.ODDS], [linked, raw_odds])
-def odds(inputs: Inputs) -> Frames:
-    """One row per match and bookmaker, with the margin removed."""
-    return {"odds": link_odds(linked(inputs)["matches"], inputs.read(raw_odds)["odds_rows"])}
 
 
 @step(

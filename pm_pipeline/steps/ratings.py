@@ -19,6 +19,7 @@ from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.steps.inplay import inplay_model
 from pm_pipeline.steps.matches import keeper_ratings, known, linked
+from pm_pipeline.steps.outside import outside
 from pm_pipeline.steps.targets import all_stint_targets
 from pm_pipeline.steps.xg import all_shot_xg, xg_model
 from pm_pipeline.table import Frames
@@ -32,9 +33,9 @@ def rating_date(inputs: Inputs) -> dt.date | None:
     return rating_day(known(inputs), inputs.settings)
 
 
-@view(known)
+@view(known, outside)
 def timeline(inputs: Inputs) -> Timeline:
-    return Timeline.of(known(inputs))
+    return Timeline.of(known(inputs), outside(inputs))
 
 
 @view(timeline, all_shot_xg, all_stint_targets)

@@ -5,7 +5,7 @@ import polars as pl
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, REFERENCE, SOURCE_FILES
 from pm_pipeline.feeds.repeats import merge_deliveries
-from pm_pipeline.feeds.schema import FIFA_ROWS, MATCH_TABLES, ODDS_ROWS
+from pm_pipeline.feeds.schema import FIFA_ROWS, LEAGUES, MATCH_TABLES, ODDS_ROWS, VALUATIONS
 from pm_pipeline.graph.delivered import Delivered
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Source, check
@@ -97,6 +97,12 @@ raw_feed = Source(
 )
 raw_odds = _reference("raw_odds", "odds", ODDS_ROWS, "One row per match and bookmaker in the odds files.")
 raw_fifa = _reference("raw_fifa", "fifa", FIFA_ROWS, "One row per player and edition in EA FIFA's tables.")
+raw_valuations = _reference(
+    "raw_valuations", "tables", VALUATIONS, "One row per dated market value in the plain tables."
+)
+raw_leagues = _reference(
+    "raw_leagues", "tables", LEAGUES, "One row per league whose country and tier the plain tables give."
+)
 manual_links = Source(
     name="manual_links",
     group="sources",
@@ -106,4 +112,4 @@ manual_links = Source(
     fingerprint=lambda delivered, _: digest(delivered.manual_links),
     read=_manual_links,
 )
-SCANNED = (league_seasons, raw_feed, raw_odds, raw_fifa)  # what a scan finds, besides the files themselves
+SCANNED = (league_seasons, raw_feed, raw_odds, raw_fifa, raw_valuations, raw_leagues)  # what a scan finds

@@ -16,7 +16,7 @@ from pm_pipeline.home import FORMAT_VERSION, Home
 from pm_pipeline.inplay.hazards import PRIOR_MATCHES
 from pm_pipeline.linking.link import same_as
 from pm_pipeline.settings import RESULT_SETTINGS
-from pm_pipeline.steps import evaluation, inplay, matches, players, ratings, targets, xg
+from pm_pipeline.steps import evaluation, inplay, matches, outside, players, ratings, targets, xg
 from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.steps.sources import FOUND, STATES, league_seasons, manual_links, source_files
 from pm_pipeline.steps.stints import stints
@@ -28,7 +28,10 @@ from pm_pipeline.version import release
 
 PUBLISHED = (
     matches.linked_matches,
-    matches.odds,
+    outside.odds,
+    outside.valuations,
+    outside.fifa_ratings,
+    outside.leagues,
     matches.keeper_skills,
     inplay.inplay_model,
     xg.shot_xg,
@@ -45,6 +48,7 @@ PUBLISHED = (
     players.team_strengths,
     evaluation.backtest,
     evaluation.reliability,
+    evaluation.player_tests,
 )
 
 
@@ -87,14 +91,14 @@ def _notes(inputs: Inputs) -> Iterator[str]:
     fits = (inputs.read(each, UNCONVERGED)[UNCONVERGED.name] for each in PUBLISHED if UNCONVERGED in each.tables)
     yield from pl.concat(fits)["note"].unique(maintain_order=True)
     if untuned := ratings.tuning(inputs).untuned:
-        yield f"Too few matches to tune on: the default penalty and half-life are in use for {', '.join(untuned)}."
+        yield f"Too few matches to tune on: defaults are in use for {', '.join(untuned)}."
     shot_types = known(inputs).placed_shots["shot_type"].unique()
     if shot_types.is_empty():
         yield "No match has shots, so there is no xG or xgpm, and impact rests on goals alone."
     elif untrained := [each for each in xg.fitted_xg(inputs).untrained if each in shot_types]:
         yield f"Too few shots to fit an xG model for {', '.join(untrained)}: the default formula is in use."
     if inputs.is_out_of_date(xg.xg_study):
-        yield "The xG study was made before the data last changed: `plusminus study` renews it."
+        yield "The xG study was made before the data or the xG model last changed: `plusminus study` renews it."
     if inplay.hazards(inputs).matches < PRIOR_MATCHES:
         yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."
 

@@ -8,6 +8,7 @@ from pm_pipeline.checks.findings import findings
 from pm_pipeline.checks.lineups import starters_of
 from pm_pipeline.checks.score import credited_goals
 from pm_pipeline.checks.season import check_season
+from pm_pipeline.feeds.positions import LINE_OF, ROLE_OF
 from pm_pipeline.feeds.schema import IS_PLAYED, REJECTED, SIDES, Feed, sides_of
 from pm_pipeline.stints.clock import JUST_AFTER_KICK_OFF, period_spans, with_times
 from pm_pipeline.stints.schema import DISMISSALS, STINT_TABLES
@@ -118,12 +119,21 @@ def _appearances(spells: pl.DataFrame, stints: pl.DataFrame, feed: Feed) -> pl.D
     starts = stints.select("match_id", "start", first_stint="stint")
     stops = stints.select("match_id", stop=pl.col("start") + pl.col("minutes"), last_stint="stint")
     positions = feed.lineups.group_by("match_id", "player_id").agg(pl.col("position").min())
+    (line, usual_line), (role, usual_role) = (
+        [pl.col(name).replace_strict(codes, default=None) for name in ("position", "usual")]
+        for codes in (LINE_OF, ROLE_OF)
+    )
+    is_as_usual = line.is_null() | ((line == "GK") == (usual_line == "GK"))
     return (
         spells.join(starts, on=["match_id", "first_stint"])
         .join(stops, on=["match_id", "last_stint"])
         .join(positions, on=["match_id", "player_id"], how="left")
         .join(feed.people.select("player_id", usual="position").unique("player_id"), on="player_id", how="left")
-        .with_columns(minutes=pl.col("stop") - pl.col("start"), position=pl.coalesce("position", "usual"))
+        .with_columns(
+            minutes=pl.col("stop") - pl.col("start"),
+            position=pl.coalesce(line, usual_line),
+            role=pl.coalesce(role, pl.when(is_as_usual).then(usual_role)),
+        )
         .sort("match_id", "first_stint", "side", "player_id")
     )
 

@@ -64,6 +64,7 @@ APPEARANCES = Table(
         "side": SIDE,
         "player_id": PLAYER_ID,
         "position": (TEXT, "GK, DF, MF or FW in this match, if the feed says"),
+        "role": (TEXT, "GK, CB, FB, DM, CM, AM, W or CF: in this match, or else his usual one, if the feed shows it"),
         "first_stint": (INT, "His first stint"),
         "last_stint": (INT, "His last stint"),
         "minutes": (FLOAT, "Time on the pitch"),

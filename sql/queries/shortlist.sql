@@ -6,7 +6,8 @@ WITH rated AS (
     UNION ALL BY NAME
     FROM rating_history WHERE rating_date = $as_of
 ), described AS (
-    SELECT rated.*, coalesce(name, player_id) AS name, position, date_sub('year', birth_date, rating_date) AS age
+    SELECT rated.*, coalesce(name, player_id) AS name, position, role,
+        date_sub('year', birth_date, rating_date) AS age
     FROM rated JOIN players USING (player_id)
     WHERE model = $model
 )
@@ -14,7 +15,7 @@ SELECT
     row_number() OVER (ORDER BY rating DESC, player_id) AS rank,
     name, team, league, position, age, round(minutes)::INTEGER AS minutes,
     rating, rating - 1.96 * std_error AS low, rating + 1.96 * std_error AS high, std_error,
-    offence, defence, comparison_group, player_id, team_id
+    offence, defence, comparison_group, player_id, team_id, role
 FROM described
 WHERE round(minutes) >= $min_minutes
     AND ($league::TEXT IS NULL OR league = $league)

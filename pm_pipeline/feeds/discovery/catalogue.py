@@ -20,7 +20,7 @@ from pm_pipeline.home import FORMAT_VERSION, Home
 from pm_pipeline.sealed import SPARE, is_whole, keep_twice, seal, spare_of
 from pm_pipeline.table import TEXT, Frames, Table, digest
 
-REFERENCE = "reference"  # the part of a delivery that belongs to no league-season: odds and FIFA rows
+REFERENCE = "reference"  # the part of a delivery that belongs to no league-season, such as odds
 
 PROBLEMS = Table(
     "source_problems",

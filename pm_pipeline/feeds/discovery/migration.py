@@ -47,6 +47,8 @@ def _feed_of_format_1(frames: Frames) -> Feed:
         frames["findings"] = listed.drop_nulls("fault").with_columns(outcome=pl.lit(REJECTED), reason="fault")
     if "lineups" in frames:
         frames["lineups"] = frames["lineups"].with_columns(nulls("name"))
+    if "fifa_rows" in frames:
+        frames["fifa_rows"] = frames["fifa_rows"].with_columns(nulls("overall"))
     return Feed.of(frames)
 
 

@@ -26,7 +26,7 @@ from pm_pipeline.feeds.discovery.reading import read_delivery
 from pm_pipeline.feeds.discovery.truncation import outline_uncut, refuse_if_rows_are_lost
 from pm_pipeline.feeds.provider import Delivery, Labelled
 from pm_pipeline.feeds.providers import PROVIDERS
-from pm_pipeline.feeds.schema import Feed
+from pm_pipeline.feeds.schema import REFERENCE_TABLES, Feed
 from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home
 from pm_pipeline.paths import on_disk
@@ -136,8 +136,9 @@ def _read(
             return DeliveryEntry(fingerprint, notes=(f"{error}; it is left out",))
         return msgspec.structs.replace(last, error=str(error), failed_partitions=error.partitions)
     pieces = list(feed.by_partition())
-    if feed.odds_rows.height or feed.fifa_rows.height:
-        pieces.append((REFERENCE, Feed(odds_rows=feed.odds_rows, fifa_rows=feed.fifa_rows)))
+    reference = {table.name: getattr(feed, table.name) for table in REFERENCE_TABLES}
+    if any(frame.height for frame in reference.values()):
+        pieces.append((REFERENCE, Feed.of(reference)))
     parts = {key: write_part(home, digest(fingerprint, key), piece) for key, piece in pieces}
     return DeliveryEntry(
         fingerprint, parts, bool(feed.listed_matches["is_simulated"].any()), feed.notes, outlines=outlines

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from pm_pipeline.errors import BadValueError
 from pm_pipeline.feeds.parsing.competitions import is_on_neutral_ground, kind_of
+from pm_pipeline.feeds.positions import position_from_actions
 from pm_pipeline.feeds.schema import MATCH_TABLES, REJECTED, SIDES, TOUCHES_KEPT, Feed
 from pm_pipeline.feeds.source import SourceFile
 
@@ -17,6 +19,14 @@ class Team(NamedTuple):
     id: int | str
     name: str
     goals: int | None  # None while the match is waiting
+
+
+class Touch(NamedTuple):
+    period: int
+    second: float
+    side: str
+    player_id: str
+    place: tuple[float, float] | None = None  # x and y, as for a shot; in open play, and if the feed has no roles
 
 
 class FeedBuilder:
@@ -46,14 +56,17 @@ class FeedBuilder:
         except BadValueError as error:
             self.reject(error)
 
-    def touches(self, actions: Iterable[tuple[int, float, str, str]]) -> None:
-        """From the period, second, side and player of every action, in order of time."""
+    def touches(self, touches: Iterable[Touch]) -> None:
+        """From every action, in order of time. They also refine the positions of the match's line-up."""
         by_player = defaultdict(list)
-        for action in actions:
-            by_player[action[2:]].append(action)
+        for touch in touches:
+            by_player[touch.side, touch.player_id].append(touch)
         for his in by_player.values():
-            for period, second, side, player_id in his[:TOUCHES_KEPT] + his[TOUCHES_KEPT:][-TOUCHES_KEPT:]:
+            for period, second, side, player_id, _ in his[:TOUCHES_KEPT] + his[TOUCHES_KEPT:][-TOUCHES_KEPT:]:
                 self._add("touches", period=period, second=second, side=side, player_id=player_id)
+        for row in takewhile(lambda row: row["match_id"] == self.match_id, reversed(self.rows["lineups"])):
+            places = [touch.place for touch in by_player[row["side"], row["player_id"]] if touch.place]
+            row["position"] = position_from_actions(row["position"], places)
 
     def period(self, period: int, seconds: float) -> None:
         self._add("periods", period=period, seconds=seconds)

@@ -43,6 +43,7 @@ def _players(sheet: Sheet, file: SourceFile) -> pl.DataFrame:
             "birth_date": read_dates(sheet, "dob"),
             "nationality": sheet.text(sheet.first_of("nationality_name", "nationality")),
             "club": sheet.text(sheet.first_of("club_name", "club")),
+            "overall": _skill(sheet, "overall"),
             **{skill: _skill(sheet, column) for skill, column in skills.items()},
         }
     )

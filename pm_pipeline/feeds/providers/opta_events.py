@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pm_pipeline.feeds.parsing.builder import FeedBuilder
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Touch
 from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE
 
@@ -52,7 +52,11 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
     for period, seconds in dict(event.time for event in played if event.type_id == END).items():
         feed.period(period, seconds)
     actions = [event for event in played if event.type_id in ACTION_EVENTS]
-    feed.touches((*event.time, sides[event.team_id], event.player_id) for event in actions if event.player_id)
+    feed.touches(
+        Touch(*event.time, sides[event.team_id], event.player_id, (event.x / 100, event.y / 100))
+        for event in actions
+        if event.player_id
+    )
     changes = [event for event in played if event.type_id in CHANGE_EVENTS and not _is_overturned(event, actions)]
     _add_changes(feed, changes, sides)
     for index, event in enumerate(actions):

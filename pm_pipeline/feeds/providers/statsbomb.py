@@ -6,7 +6,7 @@ from msgspec import Raw, Struct, field
 
 from pm_pipeline.errors import StrayFileError
 from pm_pipeline.feeds import vocabulary
-from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team, Touch
 from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.parsing.competitions import kind_of
 from pm_pipeline.feeds.parsing.documents import Goals, decode_records, read_json, read_records
@@ -225,7 +225,7 @@ def _add_play(feed: FeedBuilder, events: list[Event], sides: dict[int, str]) -> 
             if event.shot:
                 _add_shot(feed, event, event.shot, [_action(each, sides) for each in actions[-LOOK_BACK:]], sides)
             actions.append(event)
-    feed.touches((*event.time, sides[event.team.id], str(event.player.id)) for event in actions if event.player)
+    feed.touches(Touch(*event.time, sides[event.team.id], str(event.player.id)) for event in actions if event.player)
     return names
 
 

@@ -230,7 +230,12 @@ def _with_play(feed: FeedBuilder, rosters: Rosters, listed_shots: Shots) -> Feed
         side, rows = SIDES[key], _rows(roster)
         ids_by_name = {row.player: row.player_id for row in rows}
         for row in rows:
-            feed.lineup(side, row.player_id, row.position != "Sub", vocabulary.position(row.position))
+            feed.lineup(
+                side,
+                row.player_id,
+                row.position != "Sub",
+                "CF" if row.position == "FW" else vocabulary.position(row.position),
+            )
             feed.person(row.player_id, name=html.unescape(row.player))
         events += [{"side": side, **change} for change in _changes(rows)]
         for shot in dict.fromkeys(listed_shots.get(key, [])):  # the site has sent rows twice, under new ids

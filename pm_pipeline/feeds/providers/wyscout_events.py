@@ -5,13 +5,13 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from pm_pipeline.feeds.parsing.builder import FeedBuilder
+from pm_pipeline.feeds.parsing.builder import FeedBuilder, Touch
 from pm_pipeline.feeds.parsing.buildup import LOOK_BACK, Action, describe_buildup
 from pm_pipeline.feeds.parsing.documents import Whole
 from pm_pipeline.feeds.schema import PERIOD_START_MINUTE, UNKNOWN_PLAYER
 
 PERIODS = {"1H": 1, "2H": 2, "E1": 3, "E2": 4}
-FOUL, KEEPER_OUT, INTERRUPTION, OFFSIDE, PASS, SAVE = 2, 4, 5, 6, 8, 9
+FOUL, SET_PIECE, KEEPER_OUT, INTERRUPTION, OFFSIDE, PASS, SAVE = 2, 3, 4, 5, 6, 8, 9
 SHOT_TYPES = {100: "open_play", 33: "free_kick", 35: "penalty"}
 RESTARTS = {30: "corner", 31: "set_piece", 32: "set_piece", 33: "set_piece", 35: "set_piece"}
 ACTION_KINDS = {
@@ -83,7 +83,12 @@ def add_events(
         if player and event.event_id != FOUL:  # a card can be shown to the bench
             first_seen.setdefault(event.player_id, time)
             last_seen[event.player_id] = time
-            touches.append((*time, side, player))
+            is_placed = event.positions and event.event_id != SET_PIECE
+            touches.append(
+                Touch(
+                    *time, side, player, (event.positions[0].x / 100, event.positions[0].y / 100) if is_placed else None
+                )
+            )
         if OWN_GOAL in tags:
             feed.event("own_goal", *time, side, player)
         elif GOAL in tags and event.event_id != SAVE:

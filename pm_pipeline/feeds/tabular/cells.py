@@ -11,6 +11,7 @@ from pm_pipeline.feeds.tabular.sheet import column_key
 
 MAX_MINUTE = 135
 MAX_NAME_LENGTH = 200
+MULTIPLES = {"": 1.0} | dict.fromkeys(("k", "th", "tsd"), 1e3) | dict.fromkeys(("m", "mio", "million"), 1e6)
 
 
 def choice(spellings: Mapping[str, str]) -> Callable[[str], str]:
@@ -97,3 +98,23 @@ def minute(cell: str) -> dict[str, int]:
     written, total = max(int(found[1]), 1), max(int(found[1]), 1) + int(found[2] or 0)
     end = next((end for end in PERIOD_END_MINUTE.values() if end >= written), written)
     return {"minute": min(total, end), "added": max(total - end, 0)}
+
+
+def euros(cell: str) -> float:
+    """`1500000`, `1.500.000`, `1,500,000.00`, `1.5e6` and `€1.5m` are all the same."""
+    found = re.fullmatch(r"([\d.,]*\d)(e\+?\d\d?)?([a-z]*)\.?", re.sub(r"[\s'’€]|eur(os?)?", "", cell.lower()))
+    if not found or found[3] not in MULTIPLES:
+        raise ValueError("is not a sum in euros, such as 1500000")
+    digits, exponent, multiple = found.groups("")
+    grouped = re.fullmatch(r"([1-9]\d{0,2}([.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]\d+)?", digits)
+    if grouped and not exponent and not multiple:
+        digits = grouped[1].replace(grouped[2], "")
+    elif len(re.findall("[.,]", digits)) > 1:
+        raise ValueError("is not a sum in euros, such as 1500000")
+    return float(digits.replace(",", ".") + exponent) * MULTIPLES[multiple]
+
+
+def tier(cell: str) -> int:
+    if not (found := re.fullmatch(r"([1-9]|1\d)([.,]0+)?", cell)):
+        raise ValueError("is not a tier from 1, the top, to 19")
+    return int(found[1])

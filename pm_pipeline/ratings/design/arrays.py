@@ -1,14 +1,16 @@
 """A corpus's tables as arrays, with every id turned into a number."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from pm_pipeline.feeds.positions import ROLES
 from pm_pipeline.feeds.schema import POSITIONS, SIDES
 from pm_pipeline.stints.corpus import Corpus
 
-UNKNOWN_POSITION = len(POSITIONS)
+PLACES = (*ROLES, *POSITIONS[1:], None)  # his role, or failing that his line
 SUMMER_DAYS = 200
 
 
@@ -40,17 +42,19 @@ class Appearances(NamedTuple):
     first: np.ndarray
     last: np.ndarray
     nineties: np.ndarray
-    position: np.ndarray
+    place: np.ndarray  # in PLACES
     goals: np.ndarray
 
 
-class Targets(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Targets:
     """What depends on the xG and in-play models. xG is NaN in a match without shots."""
 
     xg: np.ndarray  # by stint and side
     xp: np.ndarray
     own_xg: np.ndarray  # by appearance
     assisted_xg: np.ndarray
+    memo: dict[object, Any] = field(default_factory=dict)  # for `Sample.derived`
 
 
 def _numbers(values: pl.Series, names: pl.Series) -> np.ndarray:
@@ -99,7 +103,7 @@ def stint_arrays(corpus: Corpus) -> Stints:
 def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray) -> Appearances:
     rows = corpus.appearances
     match = _numbers(rows["match_id"], corpus.matches["match_id"])
-    positions = {position: number for number, position in enumerate(POSITIONS)}
+    place = rows.select(pl.coalesce("role", "position")).to_series()
     goals = corpus.goals.with_columns(goal=(~pl.col("is_own_goal")).cast(pl.Float64))
     return Appearances(
         match,
@@ -108,7 +112,7 @@ def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray)
         starts[match] + rows["first_stint"].to_numpy() - 1,
         starts[match] + rows["last_stint"].to_numpy() - 1,
         rows["minutes"].to_numpy() / 90,
-        rows["position"].replace_strict(positions, default=UNKNOWN_POSITION).to_numpy(),
+        place.replace_strict(PLACES, range(len(PLACES))).to_numpy(),
         _per_appearance(corpus, goals, "player_id", "goal"),
     )
 

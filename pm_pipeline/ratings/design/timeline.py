@@ -2,8 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +11,7 @@ import polars as pl
 
 from pm_pipeline.ratings.design import arrays
 from pm_pipeline.ratings.design.arrays import Appearances, Matches, Stints, Targets
+from pm_pipeline.ratings.design.outside import Outside
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.stints.corpus import Corpus
 
@@ -42,6 +42,7 @@ class Timeline:
     """Players, clubs and competitions are numbered by their place in the three lists of ids."""
 
     corpus: Corpus
+    outside: Outside
     player_ids: pl.Series
     club_ids: pl.Series
     competitions: pl.Series
@@ -50,11 +51,10 @@ class Timeline:
     stints: Stints
     appearances: Appearances
     starts: np.ndarray
-    team_size: int = 11
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Timeline":
+    def of(cls, corpus: Corpus, outside: Outside | None = None) -> "Timeline":
         player_ids = corpus.appearances["player_id"].unique().sort()
         club_ids = corpus.sides()["team_id"].unique().sort()
         competitions = corpus.matches["league"].unique().sort()
@@ -64,7 +64,18 @@ class Timeline:
         birth_day = born["birth_date"].cast(pl.Int32).cast(pl.Float64).to_numpy()
         matches = arrays.match_arrays(corpus, club_ids, competitions)
         appearances = arrays.appearance_arrays(corpus, player_ids, starts)
-        return cls(corpus, player_ids, club_ids, competitions, birth_day, matches, stints, appearances, starts)
+        return cls(
+            corpus,
+            outside or Outside(),
+            player_ids,
+            club_ids,
+            competitions,
+            birth_day,
+            matches,
+            stints,
+            appearances,
+            starts,
+        )
 
     def targets(self, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
         return arrays.target_arrays(self.corpus, shot_xg, stint_targets)
@@ -92,11 +103,6 @@ class Timeline:
         signs = np.where(on.side == 0, 1, away_sign)
         return Design.of_spells(self.starts, on.first, on.last, on.player, signs, len(self.player_ids))
 
-    def competition_design(self, values: np.ndarray) -> Design:
-        """Each stint's value, in the column of its competition."""
-        stints, columns = np.arange(len(values)), self.matches.competition[self.stints.match]
-        return Design.of_spells(self.starts, stints, stints, columns, values, len(self.competitions))
-
     def home_and_red_cards(self) -> list[np.ndarray]:
         """Each dismissal's term counts for the side that is short, so that red cards cancel."""
         men = self.stints.manpower
@@ -108,12 +114,3 @@ class Timeline:
             if build not in self._derived:
                 self._derived[build] = build(self)
         return self._derived[build]
-
-    @cached_property
-    def of_clubs(self) -> "Timeline":
-        """The same matches, with each club as the one player of its side."""
-        match, side = np.divmod(np.arange(self.matches.clubs.size), 2)
-        nineties = np.bincount(self.stints.match, self.stints.nineties)[match]
-        first, last, nothing = self.starts[match], self.starts[match + 1] - 1, np.zeros(len(match), dtype=int)
-        clubs = Appearances(match, side, self.matches.clubs.ravel(), first, last, nineties, nothing, nothing)
-        return replace(self, player_ids=self.club_ids, appearances=clubs, team_size=1)

@@ -1,6 +1,8 @@
 """The forecasts to beat: Elo, which knows clubs and scores, and the results' frequencies, which know nothing."""
 
 from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,52 +13,60 @@ from pm_pipeline.ratings.model import Fit, Parameters, RatingModel
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.settings import Settings
 
-K, HOME_POINTS, POINTS_PER_GOAL = 20, 60, 160
+POINTS_PER_GOAL, HOME_POINTS = 160, 60
+STEP_SIZES, NEWCOMER_DEFICITS = (8, 12, 17, 24, 34, 48), (0, 60, 120)
 ORDINARY_RESULTS = np.array([4.5, 2.6, 2.9])  # ten imagined matches, so that no base rate is ever 0
 
 
-def elo_edges(timeline: Timeline) -> np.ndarray:
-    """The home club's lead in Elo before each match, in about goals. A wider win moves the ratings more."""
-    matches, points, edges = timeline.matches, [0.0] * len(timeline.club_ids), []
-    margins = (matches.goals @ [1, -1]).tolist()
-    for (home, away), has_home, margin in zip(matches.clubs.tolist(), matches.has_home.tolist(), margins, strict=True):
-        lead = points[home] - points[away]
-        edges.append(lead / POINTS_PER_GOAL)
-        expected = 1 / (1 + 10 ** (-(lead + HOME_POINTS * has_home) / 400))
-        gain = K * max(abs(margin), 1) ** 0.5 * ((margin > 0) + (margin == 0) / 2 - expected)
-        points[home] += gain
-        points[away] -= gain
-    return np.array(edges)
+class EloRules(NamedTuple):
+    k: float = 20
+    newcomer_deficit: float = 60  # a promoted club that we do not know starts this far below average
+
+    def __call__(self, timeline: Timeline) -> np.ndarray:
+        """The home club's lead before each match, in about goals. A wider win moves the ratings more."""
+        matches, edges = timeline.matches, []
+        points: dict[int, float] = {}
+        columns = (matches.clubs, matches.is_promoted, matches.has_home, matches.goals @ [1, -1])
+        for (home, away), is_promoted, has_home, margin in zip(*(each.tolist() for each in columns), strict=True):
+            ours, theirs = (
+                points.setdefault(club, -self.newcomer_deficit * each)
+                for club, each in zip((home, away), is_promoted, strict=True)
+            )
+            edges.append((ours - theirs) / POINTS_PER_GOAL)
+            expected = 1 / (1 + 10 ** ((theirs - ours - HOME_POINTS * has_home) / 400))
+            gain = self.k * max(abs(margin), 1) ** 0.5 * ((margin > 0) + (margin == 0) / 2 - expected)
+            points[home], points[away] = ours + gain, theirs - gain
+        return np.array(edges)
 
 
 @dataclass(frozen=True)
 class EloFit(Fit):
-    timeline: Timeline
+    by_match: np.ndarray
 
-    def outlook(self, coming: Window) -> Outlook:
-        return Outlook(self.timeline.derived(elo_edges)[coming.matches])
+    def edges(self, coming: Window) -> np.ndarray:
+        return self.by_match[coming.matches]
 
 
 class Elo(RatingModel):
     def fit(self, sample: Sample, parameters: Parameters) -> Fit:
-        return EloFit(sample.timeline)
+        return EloFit(sample.timeline.derived(parameters.learned))
 
     def has_data(self, sample: Sample) -> bool:
         return True  # it remembers the matches before the window
 
     def grid(self, learned: Parameters, settings: Settings) -> list[Parameters]:
-        return [learned]
+        return [Parameters(learned=EloRules(*rules)) for rules in product(STEP_SIZES, NEWCOMER_DEFICITS)]
 
 
 @dataclass(frozen=True)
 class Frequencies(Fit):
     shares: np.ndarray
 
-    def outlook(self, coming: Window) -> Outlook:
-        return Outlook(np.zeros(coming.match_count))
+    def edges(self, coming: Window) -> np.ndarray:
+        return np.zeros(coming.match_count)
 
-    def chances(self, coming: Window, has_home: np.ndarray, probit: Probit) -> np.ndarray:
-        return np.tile(self.shares, (coming.match_count, 1))
+    def chances(self, outlook: Outlook, has_home: np.ndarray, probit: Probit) -> np.ndarray:
+        return np.tile(self.shares, (len(has_home), 1))
 
 
 class BaseRate(RatingModel):
@@ -75,5 +85,5 @@ class BaseRate(RatingModel):
         return []
 
 
-ELO = Elo("elo", "Elo", is_baseline=True)
+ELO = Elo("elo", "Elo", default=Parameters(learned=EloRules()), is_baseline=True)
 BASE_RATE = BaseRate("base_rate", "Base rates", is_baseline=True)

@@ -11,7 +11,11 @@ from pm_pipeline.ratings.schema import LEAGUE_STRENGTHS
 
 
 def league_strengths(
-    timeline: Timeline, hierarchy: Hierarchy, ratings: np.ndarray, league_terms: np.ndarray | None = None
+    timeline: Timeline,
+    hierarchy: Hierarchy,
+    club_groups: np.ndarray,
+    ratings: np.ndarray,
+    league_terms: np.ndarray | None = None,
 ) -> pl.DataFrame:
     """Column 0 of both arrays is the estimate and the others are draws around it. Terms are by competition."""
     on, matches = hierarchy.appearances, hierarchy.matches
@@ -25,7 +29,7 @@ def league_strengths(
     )
     strengths = shares @ ratings + (0 if league_terms is None else league_terms[leagues])
     groups = np.zeros(len(leagues), dtype=int)
-    groups[league] = hierarchy.groups[matches.clubs[on.match, 0][rows]]
+    groups[league] = club_groups[matches.clubs[on.match, 0][rows]]
     names = timeline.competitions.gather(leagues)
     frames = (_ranked(names.filter(groups == group), strengths[groups == group], group) for group in np.unique(groups))
     return pl.concat(frames, how="diagonal_relaxed")

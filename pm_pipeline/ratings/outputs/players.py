@@ -14,6 +14,7 @@ PLAYERS = Table(
     {
         **PEOPLE.columns,
         "position": (TEXT, "GK, DF, MF or FW: where he played most minutes"),
+        "role": (TEXT, "GK, CB, FB, DM, CM, AM, W or CF, likewise; NULL if no feed shows it"),
         "team": (TEXT, "His latest club, or his national team if he has none"),
         "league": (TEXT, "That club's latest league; NULL if it is known only from cups or internationals"),
         "team_id": TEAM_ID,
@@ -29,13 +30,14 @@ def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
     sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index("order")
     leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
     played = corpus.appearances.join(sides.select("match_id", "side", "order", "date"), on=["match_id", "side"])
-    positions = (
-        played.drop_nulls("position")
-        .group_by("player_id", "position")
+    positions, roles = (
+        played.drop_nulls(name)
+        .group_by("player_id", name)
         .agg(pl.col("minutes").sum().round(3))
-        .sort("minutes", "position")
+        .sort("minutes", name)
         .group_by("player_id")
-        .agg(pl.col("position").last())
+        .agg(pl.col(name).last())
+        for name in ("position", "role")
     )
     players = (
         played.group_by("player_id")
@@ -43,6 +45,7 @@ def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
         .join(sides.select("order", "team_id", "team"), on="order")
         .join(leagues, on="team_id", how="left")
         .join(positions, on="player_id", how="left")
+        .join(roles, on="player_id", how="left")
         .join(corpus.people.drop("position"), on="player_id", how="left")
         .sort("player_id")
     )

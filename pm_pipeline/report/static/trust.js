@@ -1,9 +1,15 @@
 // How far the ratings can be trusted.
 const TESTS = { split_half: "Alternate matches", next_year: "Next year", changed_club: "After a move" };
+const PLAYER_TESTS = {
+  lineups: ["Do the ratings know what team news means?", "Prices move when the line-ups come out. This is how that move correlates with the ratings of "
+    + "those who came in and went out. Counting their recent starts is the figure to beat.", "Correlation"],
+  signings: ["Do signings deliver what their ratings promise?", "The change in a club's level for each goal that its summer's arrivals promised. "
+    + "It should be 1, within about two standard errors.", "Slope"],
+};
 const spaced = (name) => name.replaceAll("_", " ");
 
 async function trustPage() {
-  const data = await loadTables("trust"), grid = data.tuning_grid.filter((point) => point.brier != null);
+  const data = await loadTables("trust"), grid = data.tuning_grid.filter((point) => point.brier != null && point.penalty != null);
   const curve = (rows, x, y, name) => ({ x: pluck(rows, x), y: pluck(rows, y), name, mode: "lines+markers" });
   const bands = (model) => data.forecast_calibration.filter((band) => band.model === model && band.forecasts >= 20);
   const rejected = data.league_seasons.reduce((sum, season) => sum + season.rejected, 0);
@@ -18,6 +24,7 @@ async function trustPage() {
       data.xg_calibration.length > 0 && section("Is xG calibrated?", "Each shot is scored by a model that never saw its match.",
         calibrationChart([{ ...curve(data.xg_calibration, "xg", "scored", "xG"), showlegend: false }], "xG")),
     ),
+    Object.entries(PLAYER_TESTS).map(([test, words]) => playerTestSection(data.player_tests.filter((row) => row.test === test), ...words)),
     data.reliability.length > 0 && section("Do separate matches agree about a player?",
       "Correlations between two fits. Copying a club's level agrees overall, so the figure within clubs is the harder test.",
       table(data.reliability, [text("test", "Test", { show: (test) => TESTS[test] }), text("model", "Rating", { show: nameOf }), number("players", "Players", whole, WIDE),
@@ -36,7 +43,7 @@ async function trustPage() {
 
 function backtestSection(scores) {
   if (!scores.length) return section("Backtest", "There are too few matches for one yet.");
-  const titles = { all: "All matches", priced: "Matches that bookmakers priced", cups: "Cup ties" };
+  const titles = { all: "All matches", priced: "Matches that bookmakers priced", with_shots: "Matches with shots", cups: "Cup ties" };
   const scopeOf = (scope) => scores.filter((row) => row.scope === scope).map((row) => ({ ...row, low: row.brier_gap_low, high: row.brier_gap_high }));
   const isRepeat = (scope) => scope === "all" && scopeOf("priced")[0]?.matches === scopeOf("all")[0].matches;
   return section("Backtest", "Brier scores of forecasts made before each match; lower is better. The gap is to impact: a bar wholly right of the line is a clear win for impact, and one wholly left a clear loss.",
@@ -44,6 +51,11 @@ function backtestSection(scores) {
       h("h3", {}, `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`), table(scopeOf(scope), [
       text("model", "Forecaster", { show: nameOf }), number("brier", "Brier", fixed(4)), number("brier_gap", "Gap", signed(4)),
       intervalColumn(scopeOf(scope), "brier_gap"), number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)])]));
+}
+
+function playerTestSection(rows, title, words, heading) {
+  return rows.length > 0 && section(title, words, table(rows, [text("model", "Rating", { show: nameOf }), text("measure", "Measure", { show: spaced }),
+    number("cases", "Cases", whole, WIDE), number("estimate", heading, fixed(2)), number("std_error", "Standard error", fixed(2))]));
 }
 
 function tuningChart(points) {

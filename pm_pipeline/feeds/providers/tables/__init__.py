@@ -1,4 +1,4 @@
-"""Plain tables: matches, lineups and events, and optionally shots and players, in one folder."""
+"""Plain tables: matches, lineups and events, and optionally shots, players, valuations and leagues."""
 
 import re
 from collections import defaultdict
@@ -6,13 +6,16 @@ from collections.abc import Iterable
 
 from pm_pipeline.errors import FeedError, StrayFileError
 from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
+from pm_pipeline.feeds.providers.tables import rows
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
-from pm_pipeline.feeds.providers.tables.rows import COLUMNS, read_matches
+from pm_pipeline.feeds.providers.tables.reference import REFERENCE_COLUMNS
+from pm_pipeline.feeds.providers.tables.rows import read_matches
 from pm_pipeline.feeds.schema import PARTITION, Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular.sheet import Sheet, column_key
 from pm_pipeline.feeds.tabular.sheet_files import TABLE_SUFFIXES, header_candidates, read_sheets
 
+COLUMNS = rows.COLUMNS | REFERENCE_COLUMNS
 KNOWN_COLUMNS = {column for columns in COLUMNS.values() for column in columns}
 
 
@@ -22,6 +25,8 @@ def recognise(file: SourceFile, head: str) -> Label | None:
     role = _role_by_name(file.location.stem) or next(
         filter(None, map(_role_by_header, header_candidates(file, head, KNOWN_COLUMNS))), None
     )
+    if role in REFERENCE_COLUMNS:  # read apart, so that its faults cost no match
+        return Label(role, str(file))
     # A folder's tables belong together even if each was zipped on its own.
     folder = re.sub(r"/(matches|line.?ups|events|shots|players)[^/]*\.zip$", "", str(file.location.parent))
     return Label(role, folder) if role else None

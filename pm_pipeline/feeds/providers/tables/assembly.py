@@ -12,6 +12,7 @@ from pm_pipeline.feeds.providers.tables.extra_time import until_golden_goals, wi
 from pm_pipeline.feeds.providers.tables.gaps import cut_off_matches, matches_with_stray_rows
 from pm_pipeline.feeds.providers.tables.leading_zeros import restore_leading_zeros
 from pm_pipeline.feeds.providers.tables.names import with_ids_for_names
+from pm_pipeline.feeds.providers.tables.reference import reference_tables
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
 from pm_pipeline.feeds.schema import FINDINGS, IS_PLAYED, NO_XG, PARTS, REJECTED, Feed
 from pm_pipeline.feeds.tabular.sheet import Sheet, column_key, sheet_from_frame
@@ -30,6 +31,9 @@ IS_USED = pl.col("type").is_in(rows.EVENT_TYPES)
 
 def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed:
     """The canonical tables, from the sheets of each role."""
+    reference = reference_tables(sheets)
+    if not any(map(sheets.get, READERS)):
+        return Feed.of(reference, _cell_notes(sheets))
     if not sheets.get("matches"):
         raise FeedError(f"{origin}: there is no matches table beside the {' and '.join(filter(sheets.get, sheets))}")
     parts = restore_leading_zeros(
@@ -68,7 +72,7 @@ def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed
         "findings": found,
         "people": _people(tables["lineups"], whole["players"]),
     }
-    return Feed.of(frames, [*_cell_notes(sheets), *_row_notes(whole["matches"], tables, origin)])
+    return Feed.of(frames | reference, [*_cell_notes(sheets), *_row_notes(whole["matches"], tables, origin)])
 
 
 def _empty(role: str) -> Sheet:
@@ -133,7 +137,7 @@ def _people(lineups: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
 def _cell_notes(sheets: Mapping[str, Sequence[Sheet]]) -> Iterator[str]:
     for role, found in sheets.items():
         for sheet in found:
-            yield from sheet.notes("it is left out", *([] if role == "players" else rows.DISPENSABLE))
+            yield from sheet.notes("it is left out", *(rows.DISPENSABLE if role in ("matches", *PARTS) else []))
             if words := sorted(filter(vocabulary.is_unknown_position, sheet.text("position").drop_nulls().unique())):
                 listed = ", ".join(repr(word[:40]) for word in words[:MOST_WORDS_LISTED])
                 yield f"{sheet.origin}: positions that we do not know are left empty: {listed}"

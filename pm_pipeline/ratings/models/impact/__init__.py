@@ -1,1 +1,1 @@
-"""`impact`: a player is his league's level, his club's level, a prior, and what his own minutes add."""
+"""`impact`: a Kalman filter over the matches, which learns clubs' levels and what each sign of a player is worth."""

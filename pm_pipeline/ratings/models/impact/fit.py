@@ -1,160 +1,142 @@
-"""`impact` on one day."""
+"""`impact` on one day: its forecasts and its tables."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from pm_pipeline.forecasting.outlook import Outlook
-from pm_pipeline.ratings.design.hierarchy import Hierarchy
-from pm_pipeline.ratings.design.timeline import Window
+from pm_pipeline.feeds.schema import TEAM_SIZE
+from pm_pipeline.forecasting.outlook import edge_of
+from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Window
 from pm_pipeline.ratings.model import Fit
-from pm_pipeline.ratings.models.impact.problem import ImpactProblem, expected_edges, expected_openness
-from pm_pipeline.ratings.models.impact.regression import Regression
+from pm_pipeline.ratings.models.impact.careers import FIRST_SHARE
+from pm_pipeline.ratings.models.impact.estimates import Estimates
+from pm_pipeline.ratings.models.impact.measures import USUAL_SHARE
+from pm_pipeline.ratings.models.impact.replay import Replay
+from pm_pipeline.ratings.models.impact.signs import NUMBER, OF_SQUADS, SIGNS
+from pm_pipeline.ratings.models.impact.spells import even_margins
+from pm_pipeline.ratings.models.impact.terms import AT
 from pm_pipeline.ratings.outputs.leagues import league_strengths
 from pm_pipeline.ratings.outputs.pairs import pairs
 from pm_pipeline.ratings.outputs.roster import club_roster, fixed_effects
-from pm_pipeline.ratings.ridge.posterior import draw
 from pm_pipeline.ratings.sample import Sample
-from pm_pipeline.ratings.schema import CLUBS, RATING_DRAWS, STEPS_PER_ERROR
+from pm_pipeline.ratings.schema import STEPS_PER_ERROR
+from pm_pipeline.ratings.scoring import Scoring
 from pm_pipeline.table import Frames
 
-DRAWS, MONTHLY_DRAWS = 256, 16  # the latter are enough for the band on a chart
-ROUGH = 1e-2  # in prior spreads
-
-
-@dataclass(frozen=True)
-class Totals:
-    """Each player against the average one of his comparison group."""
-
-    regression: Regression
-    parameters: np.ndarray
-    ratings: np.ndarray
-    draws: np.ndarray  # around the ratings, by player and draw
-    errors: np.ndarray
-
-    @classmethod
-    def of(cls, problem: ImpactProblem, count: int) -> "Totals":
-        regression, hierarchy = problem.margin(), problem.sample.hierarchy
-        parameters, draws, on, own = (
-            regression.fit()[0],
-            draw(regression.ridge, 1.0, count),
-            hierarchy.appearances,
-            regression.own_spreads,
-        )
-        noise = centred(hierarchy, regression.ratings(draws.parameters) - regression.ratings(0 * parameters))
-        precision = 1 + own**2 * hierarchy.per_player(on.nineties * regression.ridge.match_weights[on.match, 0])
-        return cls(
-            regression,
-            parameters,
-            centred(hierarchy, regression.ratings(parameters))[:, 0],
-            noise,
-            draws.errors(noise, own, precision),
-        )
-
-
-def centred(hierarchy: Hierarchy, values: np.ndarray) -> np.ndarray:
-    return values - group_means(hierarchy, values)[hierarchy.groups[hierarchy.latest_club]]
-
-
-def group_means(hierarchy: Hierarchy, values: np.ndarray) -> np.ndarray:
-    """By comparison group and column of `values`, over the players' minutes."""
-    groups, time = hierarchy.groups[hierarchy.latest_club], hierarchy.per_player(hierarchy.appearances.nineties)
-    sums = np.column_stack([np.bincount(groups, time * column) for column in values.T])
-    return sums / np.bincount(groups, time).clip(1e-9)[:, None]
+DRAWS = 256
+BARELY_CONNECTED = 0.3  # the standard error of the gap between two leagues, in goals a match
 
 
 @dataclass(frozen=True)
 class ImpactFit(Fit):
-    problem: ImpactProblem
+    sample: Sample
+    replay: Replay
 
-    def outlook(self, coming: Window) -> Outlook:
-        margin, scoring = self.problem.margin(), self.problem.scoring()
-        return Outlook(
-            expected_edges(margin, coming, margin.fit(tolerance=ROUGH)[0])[:, 0],
-            expected_openness(scoring, coming, scoring.fit(tolerance=ROUGH)[0])[:, 0],
-        )
+    def edges(self, coming: Window) -> np.ndarray:
+        margin, variance = self.replay.forecasts(coming)
+        return np.asarray(edge_of(margin, self.sample.timeline.matches.has_home[coming.matches], variance))
 
     def ratings(self) -> pl.DataFrame:
-        return _with_parts(self.problem.sample, Totals.of(self.problem, MONTHLY_DRAWS))
+        return self.estimates.table()
 
     def tables(self) -> Frames:
-        return _tables(self.problem)
+        sample, players, draws = self.sample, self.ratings(), self.estimates.draws(DRAWS)
+        steps = STEPS_PER_ERROR * draws / players["std_error"].to_numpy()[:, None]
+        sampled, groups = np.column_stack([players["rating"], draws]), self.estimates.groups[sample.hierarchy.clubs]
+        return {
+            "ratings": players,
+            "rating_draws": players.with_columns(draws=steps.round().clip(-127, 127).astype(np.int8)),
+            "clubs": self._clubs(),
+            "effects": self._effects(),
+            "league_strengths": league_strengths(sample.timeline, sample.hierarchy, groups, sampled),
+            "league_gaps": self._league_gaps(),
+            "pairs": self._pairs(),
+        }
 
-
-def _with_parts(sample: Sample, totals: Totals) -> pl.DataFrame:
-    margin, hierarchy = totals.regression, sample.hierarchy
-    leagues = hierarchy.own_shares @ (hierarchy.club_levels @ margin.league_levels(totals.parameters))
-    parts = [leagues / sample.timeline.team_size, margin.prior.means, margin.own_parts(totals.parameters)]
-    from_league, from_prior, from_own = centred(hierarchy, np.column_stack(parts)).T
-    return sample.roster.with_columns(
-        rating=totals.ratings,
-        std_error=totals.errors,
-        from_league=from_league,
-        from_club=totals.ratings - from_league - from_prior - from_own,
-        from_prior=from_prior,
-        from_own_minutes=from_own,
-    )
-
-
-def _tables(problem: ImpactProblem) -> Frames:
-    timeline, hierarchy, totals = problem.sample.timeline, problem.sample.hierarchy, Totals.of(problem, DRAWS)
-    margin, scoring = totals.regression, problem.scoring()
-    scoring_parameters = scoring.fit()[0]
-    styles = scoring.ratings(scoring_parameters)
-    mean_style = np.average(styles[:, 0], weights=hierarchy.per_player(hierarchy.appearances.nineties))
-    style = styles[:, 0] - mean_style
-    players = _with_parts(problem.sample, totals).with_columns(
-        offence=(totals.ratings + style) / 2,
-        defence=(totals.ratings - style) / 2,
-        draws=(STEPS_PER_ERROR * totals.draws / totals.errors[:, None]).round().clip(-127, 127).astype(np.int8),
-    )
-    newcomer = margin.club_levels(totals.parameters)[:, 0] / timeline.team_size + margin.prior.of_newcomer
-    newcomer -= group_means(hierarchy, margin.ratings(totals.parameters))[hierarchy.groups, 0]
-    newcomer_style = scoring.club_levels(scoring_parameters)[:, 0] / timeline.team_size - mean_style
-    clubs = club_roster(timeline, hierarchy).with_columns(
-        newcomer_offence=(newcomer + newcomer_style) / 2, newcomer_defence=(newcomer - newcomer_style) / 2
-    )
-    ridge = margin.ridge
-    residuals = margin.rates - ridge.predict(totals.parameters)[:, 0]
-    imbalance = ridge.imbalance(margin.rates[:, None], totals.parameters, 1.0)
-    return {
-        "convergence": pl.DataFrame([{"parameters": ridge.size, "imbalance": imbalance}]),
-        "ratings": players,
-        "rating_draws": RATING_DRAWS.conform(players),
-        "clubs": CLUBS.conform(clubs),
-        "effects": _effects(problem, totals, scoring, scoring_parameters, mean_style),
-        "league_strengths": league_strengths(timeline, hierarchy, np.column_stack([totals.ratings, totals.draws])),
-        "pairs": pairs(timeline, hierarchy, ridge.design.starts, ridge.weights[:, 0], residuals, ridge.stint_weights),
-    }
-
-
-def _effects(
-    problem: ImpactProblem, totals: Totals, scoring: Regression, scoring_parameters: np.ndarray, mean_style: float
-) -> pl.DataFrame:
-    margin, timeline = totals.regression, problem.sample.timeline
-    fixed = fixed_effects(
-        timeline, problem.sample.window, totals.parameters[margin.blocks["fixed"], 0], margin.ridge.stint_weights > 0
-    )
-    overall = {
-        "goals_per_match": scoring_parameters[scoring.blocks["fixed"], 0][0] + 2 * timeline.team_size * mean_style,
-        **{f"{name}_spread": getattr(margin.spreads, name) for name in ("own", "club", "league")},
-    }
-    by_league = (
-        pl.DataFrame(
-            {
-                "league": timeline.competitions.gather(regression.competitions),
-                "estimate": regression.competition_effects(parameters, regression.competitions)[:, 0],
-            }
-        ).with_columns(term=f"{term}:" + pl.col("league"))
-        for term, regression, parameters in (
-            ("extra_home_advantage", margin, totals.parameters),
-            ("extra_goals", scoring, scoring_parameters),
+    @cached_property
+    def estimates(self) -> Estimates:
+        window = self.sample.window
+        return Estimates(
+            self.sample,
+            self.replay.facts,
+            self.replay.state_after(window),
+            self.sample.derived(Scoring.of).as_of(window),
         )
-    )
-    rows = [
-        fixed,
-        pl.DataFrame({"term": list(overall), "league": None, "estimate": list(overall.values())}),
-        *by_league,
-    ]
-    return pl.concat(rows, how="diagonal_relaxed")
+
+    def _clubs(self) -> pl.DataFrame:
+        sample, state, clubs = self.sample, self.estimates.state, self.sample.hierarchy.clubs
+        eleven, weights = state.usual_eleven[clubs] / TEAM_SIZE, state.levels.shared[: len(SIGNS)]
+        newcomer = eleven * OF_SQUADS
+        newcomer[:, [NUMBER["share_when_fit"], NUMBER["recent_share"]]] = FIRST_SHARE - USUAL_SHARE
+        newcomer[:, NUMBER["newcomer"]] = 1
+        standing = state.standing(clubs)
+        rating = newcomer @ weights + state.levels.of_clubs(clubs) / TEAM_SIZE - (1 - state.carried) * standing
+        rating -= self.estimates.averages[self.estimates.groups[clubs]]
+        return club_roster(sample.timeline, sample.hierarchy).with_columns(
+            newcomer_offence=rating / 2,
+            newcomer_defence=rating / 2,
+            stays_behind=(1 - state.carried) * TEAM_SIZE * standing,
+            level_error=np.sqrt(state.levels.variances[clubs]),
+            extra_goals=self.estimates.scoring.clubs[clubs],
+            known_from=sample.timeline.competitions.gather(state.seasons.league[clubs]),
+            comparison_group=self.estimates.groups[clubs],
+        )
+
+    def _league_gaps(self) -> pl.DataFrame:
+        state, clubs = self.estimates.state, self.sample.hierarchy.clubs
+        rows = state.levels.loadings[clubs]
+        rows[:, : len(SIGNS)] += state.usual_eleven[clubs]
+        leagues = np.unique(state.seasons.league[clubs])
+        members = state.seasons.league[clubs] == leagues[:, None]
+        means = members / members.sum(axis=1, keepdims=True) @ rows
+        shared, (first, second) = (
+            means @ state.levels.covariance @ means.T,
+            np.divmod(np.arange(len(leagues) ** 2), len(leagues)),
+        )
+        errors = np.sqrt((shared[first, first] + shared[second, second] - 2 * shared[first, second]).clip(0))
+        names = self.sample.timeline.competitions.gather(leagues)
+        found = {"league": names.gather(first), "other_league": names.gather(second), "std_error": errors}
+        return pl.DataFrame(found | {"is_barely_connected": errors > BARELY_CONNECTED})
+
+    def _effects(self) -> pl.DataFrame:
+        sample, estimates, shared = self.sample, self.estimates, self.estimates.state.levels.shared
+        every_stint = np.ones(sample.window.stints.stop - sample.window.stints.start, dtype=bool)
+        fixed = fixed_effects(
+            sample.timeline, sample.window, shared[[AT[name] for name in HOME_AND_RED_CARDS]], every_stint
+        )
+        overall = {f"weight:{name}": shared[number] for name, number in NUMBER.items()}
+        overall |= {
+            "promoted": shared[AT["promoted"]],
+            "carried_share": estimates.state.carried,
+            "own_spread": estimates.own_spread,
+        }
+        played = np.unique(sample.hierarchy.matches.competition)
+        own_terms = {
+            "extra_home_advantage": shared[self.replay.facts.terms.extra_home(played)],
+            "extra_goals": estimates.scoring.competitions[played],
+        }
+        names = sample.timeline.competitions.gather(played)
+        by_league = (
+            pl.DataFrame({"term": f"{term}:" + names, "league": names, "estimate": each})
+            for term, each in own_terms.items()
+        )
+        return pl.concat(
+            [fixed, pl.DataFrame({"term": list(overall), "estimate": list(overall.values())}), *by_league],
+            how="diagonal_relaxed",
+        )
+
+    def _pairs(self) -> pl.DataFrame:
+        timeline, window = self.sample.timeline, self.sample.window
+        match, nineties = (
+            timeline.stints.match[window.stints] - window.matches.start,
+            timeline.stints.nineties[window.stints],
+        )
+        residuals = (
+            even_margins(timeline, self.replay.facts.results)[window.stints] / nineties
+            - self.replay.forecasts(window).margin[match]
+        )
+        precisions = nineties / self.estimates.state.noise[self.sample.has_shots.astype(int)][match]
+        starts = timeline.starts[window.matches.start : window.matches.stop + 1]
+        return pairs(timeline, self.sample.hierarchy, starts, precisions, residuals, nineties)

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.ratings.design.timeline import Window
 from pm_pipeline.ratings.model import Fit
 from pm_pipeline.ratings.models.paper.regression import (
@@ -33,8 +32,8 @@ class PaperFit(Fit):
     problem: PaperProblem
     estimates: np.ndarray
 
-    def outlook(self, coming: Window) -> Outlook:
-        return Outlook(self.problem.edges(self.sample.timeline, coming.matches, self.estimates[None, :, None]).ravel())
+    def edges(self, coming: Window) -> np.ndarray:
+        return self.problem.edges(self.sample.timeline, coming.matches, self.estimates[None, :, None]).ravel()
 
     def ratings(self, errors: np.ndarray | None = None) -> pl.DataFrame:
         """Only the matches that the model can learn from count toward a player's minutes."""
@@ -73,7 +72,9 @@ class PaperFit(Fit):
     def _strengths(self, sampled: np.ndarray) -> pl.DataFrame:
         terms = np.zeros((len(self.sample.timeline.competitions), sampled.shape[1]))
         terms[self.problem.columns[self._leagues] - len(self.sample.timeline.player_ids)] = sampled[self._leagues]
-        strengths = league_strengths(self.sample.timeline, self.sample.hierarchy, sampled[self._own], terms)
+        strengths = league_strengths(
+            self.sample.timeline, self.sample.hierarchy, self.sample.hierarchy.groups, sampled[self._own], terms
+        )
         return strengths.filter(pl.col("league").is_in(self._covered))
 
     @cached_property

@@ -18,7 +18,6 @@ from pm_pipeline.settings import Settings
 @dataclass(frozen=True)
 class PaperModel(RatingModel):
     outcome: Outcome = field(kw_only=True)
-    needs_shots: bool = False
 
     def fit(self, sample: Sample, parameters: Parameters) -> Fit:
         return self.fit_together(sample, {self: parameters})[0]
@@ -35,10 +34,6 @@ class PaperModel(RatingModel):
 
     def has_data(self, sample: Sample) -> bool:
         return not np.isnan(self.outcome(sample)).all()
-
-    def is_judged_on(self, sample: Sample) -> np.ndarray:
-        """Only on matches of the kind that it has learned from."""
-        return sample.has_shots | (not self.needs_shots)
 
     def grid_edges(self, sample: Sample, coming: Window, learned: Parameters, settings: Settings) -> np.ndarray:
         problem = PaperProblem.of(sample, [(self.outcome, days) for days in settings.half_lives_days])

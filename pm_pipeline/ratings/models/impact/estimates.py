@@ -1,0 +1,148 @@
+"""Players' ratings on one day, from the filter's state: their parts, offence and defence, and errors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pm_pipeline.feeds.schema import TEAM_SIZE
+from pm_pipeline.ratings.models.impact.careers import OWN_SPREADS
+from pm_pipeline.ratings.models.impact.facts import Facts
+from pm_pipeline.ratings.models.impact.measures import measure_signs
+from pm_pipeline.ratings.models.impact.signs import NUMBER, OFFENCE_SHARES, SIGNS
+from pm_pipeline.ratings.models.impact.state import State
+from pm_pipeline.ratings.models.impact.terms import league_places
+from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.ratings.scoring import Rates
+
+PARTS = ("league", "club", "prior", "opinion", "own_minutes")
+FRINGE_WIDENING, FRINGE_NINETIES = 0.5, 6  # extra variance, where the signs have had little to go on
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Arrays are by player of the sample. Each rating is against the average player of its comparison group."""
+
+    sample: Sample
+    facts: Facts
+    state: State
+    scoring: Rates
+
+    def table(self) -> pl.DataFrame:
+        *parts, offence = self._centred(self._parts_and_offence).T
+        return self.sample.roster.with_columns(
+            **{f"from_{name}": each for name, each in zip(PARTS, parts, strict=True)},
+            rating=sum(parts),
+            offence=offence,
+            defence=sum(parts) - offence,
+            std_error=np.sqrt(self.state.levels.variance_of(self._rows) + self._club_errors**2 + self._own_errors**2),
+            comparison_group=self.groups[self._clubs],
+        )
+
+    def draws(self, count: int) -> np.ndarray:
+        """Around the ratings, by player and draw."""
+        rng, levels = np.random.default_rng(0), self.state.levels
+        shared = rng.multivariate_normal(0 * levels.shared, levels.covariance, count, method="eigh").T
+        of_clubs = rng.standard_normal((len(levels.offsets), count))[self._clubs] * self._club_errors[:, None]
+        return self._rows @ shared + of_clubs + rng.standard_normal(of_clubs.shape) * self._own_errors[:, None]
+
+    @property
+    def averages(self) -> np.ndarray:
+        """By comparison group: the average player, on the filter's own scale."""
+        return self._group_means(self._parts_and_offence[:, :-1]).sum(axis=1)
+
+    def _centred(self, values: np.ndarray) -> np.ndarray:
+        return values - self._group_means(values)[self.groups[self._clubs]]
+
+    def _group_means(self, values: np.ndarray) -> np.ndarray:
+        """By comparison group and column of `values`, over the players' minutes."""
+        groups, minutes = self.groups[self._clubs], self.sample.roster["minutes"].to_numpy()
+        shares = minutes / np.bincount(groups, minutes)[groups]
+        return (
+            sparse.csr_array((shares, (groups, np.arange(len(groups)))), (self.groups.max() + 1, len(groups))) @ values
+        )
+
+    @cached_property
+    def own_spread(self) -> float:
+        """Of what the signs miss. It widens if on/off records have foretold more than its default allows."""
+        return float(OWN_SPREADS[0] * np.sqrt(max(self.state.levels.shared[NUMBER["on_off"]], 1)))
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """By club of the timeline: a number, from 1, for those that matches, moves or a country connect."""
+        timeline, known = self.sample.timeline, self.sample.window.matches.stop
+        clubs, matches = len(timeline.club_ids), timeline.matches
+        spells = self.facts.spells.take(slice(self.facts.spells.match.searchsorted(known)))
+        countries = league_places(timeline)["country"].rank("dense").fill_null(0).to_numpy().astype(int)
+        hosts, country = matches.clubs[:known, 0], countries[matches.competition[:known]]
+        ends: list[Any] = [
+            matches.clubs[:known].T,
+            (spells.club, clubs + spells.player),
+            (hosts[country > 0], clubs + len(timeline.player_ids) + country[country > 0]),
+        ]
+        first, second = np.hstack(ends)
+        size = max(clubs, second.max() + 1)
+        labels = connected_components(
+            sparse.coo_array((np.ones(len(first)), (first, second)), (size, size)), directed=False
+        )[1][:clubs]
+        sizes = np.bincount(labels[self.sample.hierarchy.clubs], minlength=labels.max() + 1)
+        return np.argsort(np.argsort(-sizes, kind="stable"))[labels] + 1
+
+    @cached_property
+    def _parts_and_offence(self) -> np.ndarray:
+        state, share = self.state, OFFENCE_SHARES[self._roles]
+        by_sign = self._signs * state.levels.shared[: len(SIGNS)]
+        parts = {part: by_sign[:, [sign.part == part for sign in SIGNS.values()]].sum(axis=1) for part in PARTS}
+        parts["league"] += self._leagues @ state.levels.shared
+        parts["club"] += state.carried * state.standing(self._clubs)
+        beyond_role = np.array([sign.offence for sign in SIGNS.values()]) - share[:, None]
+        offence = share * sum(parts.values()) + np.nansum(by_sign * beyond_role, axis=1)
+        # A club whose matches hold few goals owes more of its level to its defence, and so to its defenders.
+        style = state.carried * self.scoring.clubs[self._clubs] / TEAM_SIZE
+        parts["club"] += (2 * share - 1) * style
+        return np.column_stack([*parts.values(), offence + share * style])
+
+    @cached_property
+    def _clubs(self) -> np.ndarray:
+        return self.state.careers.club[self.sample.hierarchy.players]
+
+    @cached_property
+    def _roles(self) -> np.ndarray:
+        return self.state.careers.roles(self.sample.hierarchy.players)
+
+    @cached_property
+    def _signs(self) -> np.ndarray:
+        opinions = self.state.opinions.before(self.facts.published, self.sample.window.day)
+        players, day = self.sample.hierarchy.players, self.sample.window.day
+        return measure_signs(self.facts, self.state.careers, opinions, players, self._roles, day)
+
+    @cached_property
+    def _leagues(self) -> np.ndarray:
+        """By player and shared term, as is `_rows`."""
+        rows = self.state.from_abroad(self.sample.hierarchy.players)
+        rows[np.arange(len(rows)), self.state.league_terms(self._clubs)] += 1 / TEAM_SIZE
+        return rows
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        """How each rating depends on the shared terms."""
+        standing = self.state.levels.loadings[self._clubs]
+        standing[np.arange(len(standing)), self.state.league_terms(self._clubs)] -= 1
+        rows = self._leagues + self.state.carried * standing / TEAM_SIZE
+        rows[:, : len(SIGNS)] += self._signs
+        rows[:, NUMBER["former_club"]] += self.state.standing(self._clubs)
+        return self._centred(rows)
+
+    @cached_property
+    def _club_errors(self) -> np.ndarray:
+        return self.state.carried * np.sqrt(self.state.levels.variances[self._clubs]) / TEAM_SIZE
+
+    @cached_property
+    def _own_errors(self) -> np.ndarray:
+        players = self.sample.hierarchy.players
+        widening = 1 + FRINGE_WIDENING * FRINGE_NINETIES / (self.state.careers.nineties[players] + FRINGE_NINETIES)
+        return self.own_spread * np.sqrt(widening * (1 - self.state.careers.on_off(players)[1][:, 0]))

@@ -1,0 +1,54 @@
+"""What others say of the matches, players and leagues."""
+
+from pm_pipeline.feeds.schema import LEAGUES, VALUATIONS
+from pm_pipeline.graph.inputs import Inputs
+from pm_pipeline.graph.step import step, view
+from pm_pipeline.linking import schema
+from pm_pipeline.linking.fifa import link_overall_ratings
+from pm_pipeline.linking.odds import link_odds
+from pm_pipeline.linking.reference import link_tiers, link_valuations
+from pm_pipeline.ratings.design.outside import Outside
+from pm_pipeline.steps.matches import corpus, linked
+from pm_pipeline.steps.sources import manual_links, raw_fifa, raw_leagues, raw_odds, raw_valuations
+from pm_pipeline.table import Frames
+
+
+@step("outside", [schema.ODDS], [linked, raw_odds])
+def odds(inputs: Inputs) -> Frames:
+    """One row per match and bookmaker, with the margin removed."""
+    return {"odds": link_odds(linked(inputs)["matches"], inputs.read(raw_odds)["odds_rows"])}
+
+
+@step("outside", [VALUATIONS], [linked, raw_valuations])
+def valuations(inputs: Inputs) -> Frames:
+    """One row per player of the home and dated market value."""
+    ids, links = linked(inputs)["people"]["player_id"], linked(inputs)["links"]
+    return {"valuations": link_valuations(inputs.read(raw_valuations)["valuations"], ids, links)}
+
+
+@step("outside", [schema.FIFA_RATINGS], [corpus, raw_fifa, manual_links])
+def fifa_ratings(inputs: Inputs) -> Frames:
+    """One row per player and edition of EA FIFA: his overall rating."""
+    rows, overrides = inputs.read(raw_fifa)["fifa_rows"], inputs.read(manual_links)["overrides"]
+    return {"fifa_ratings": link_overall_ratings(corpus(inputs), rows, linked(inputs)["links"], overrides)}
+
+
+@step("outside", [LEAGUES], [linked, raw_leagues])
+def leagues(inputs: Inputs) -> Frames:
+    """One row per league whose country and tier are known, from a `leagues` table or from its name."""
+    return {
+        "leagues": link_tiers(inputs.read(raw_leagues)["leagues"], linked(inputs)["matches"], linked(inputs)["links"])
+    }
+
+
+@view(odds, valuations, fifa_ratings, leagues, settings=["use_odds", "use_valuations", "use_fifa_ratings"])
+def outside(inputs: Inputs) -> Outside:
+    """All that the settings let the models use."""
+    settings = inputs.settings
+    is_used = {
+        odds: settings.use_odds,
+        valuations: settings.use_valuations,
+        fifa_ratings: settings.use_fifa_ratings,
+        leagues: True,
+    }
+    return Outside(**{each.name: inputs.read(each)[each.name] for each in is_used if is_used[each]})
