@@ -1,4 +1,4 @@
-"""How well the ratings follow a simulation's truth, and how often impact's intervals cover it."""
+"""How well the ratings follow a simulation's truth, and how often their intervals cover it."""
 
 from dataclasses import replace
 
@@ -52,7 +52,7 @@ def rated(seed, changes, has_shots):
 
 
 def report_intervals():
-    coverage, agreement = [], []
+    coverage, paper, agreement = [], [], []
     for name, kind in KINDS.items():
         ratings = pl.concat(rated(seed, *kind) for seed in SEEDS)
         band = pl.sum_horizontal(pl.col("minutes") >= edge for edge in BANDS.values()).alias("band")
@@ -66,6 +66,8 @@ def report_intervals():
         by_seed = ratings.filter(model="impact").group_by(band, "seed").agg(is_covered.mean())["rating"]
         spread = f"{by_seed.min():.0%} to {by_seed.max():.0%}"
         coverage.append([name, *(f"{share:.1%} (±{1.96 * error:.3f})" for _, share, error in bands.rows()), spread])
+        of_paper = dict(ratings.drop_nulls("std_error").group_by("model").agg(is_covered.mean()).rows())
+        paper.append([name, *(f"{of_paper[model]:.1%}" if model in of_paper else "" for model in ("pm", "xgpm"))])
         within = {
             each: pl.col(each) - pl.col(each).mean().over("seed", "model", "team") for each in ("rating", "truth")
         }
@@ -79,6 +81,7 @@ def report_intervals():
         }
         agreement.append([name, *(cells.get(model, "") for model in ("impact", "xgpm", "pm", "xppm", "raw"))])
     print_table(["Coverage, by minutes", *BANDS, "Any one seed and band"], coverage)
+    print_table(["Coverage of the paper's models", "pm", "xgpm"], paper)
     print_table(
         ["Correlation with the truth (within clubs)", "impact", "xgpm", "pm", "xppm", "Raw plus-minus"], agreement
     )

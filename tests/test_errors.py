@@ -8,10 +8,9 @@ import polars as pl
 import pytest
 
 from dagster_project.cli.failures import DISK_FULL, message_for
-from pm_pipeline.evaluation.tuning import tune
+from pm_pipeline.evaluation import tuning
 from pm_pipeline.forecasting import probit
 from pm_pipeline.home import Home
-from pm_pipeline.ratings.models.impact import variances
 from pm_pipeline.settings import Settings
 from tests.support.homes import only, refresh, table_of, with_tables
 from tests.support.servers import free_port
@@ -56,13 +55,14 @@ def test_a_full_disk_gives_one_message_however_it_is_wrapped(cause):
     assert message_for(RuntimeError("a bug")) is None
 
 
-def test_spreads_that_did_not_converge_are_in_the_notes(small_tables, tmp_path, monkeypatch):
-    monkeypatch.setattr(variances, "STEPS", 1)
-    monkeypatch.setattr(variances, "SETTLED", 0)
-    refresh(home := with_tables(tmp_path, only(small_tables, pl.int_range(pl.len()) < 36)))
+def test_a_probit_that_did_not_converge_is_in_the_notes(small_tables, tmp_path, monkeypatch):
+    for name in ("FEWEST_MATCHES", "FEWEST_OF_EACH_RESULT", "WARM_UP_MATCHES"):
+        monkeypatch.setattr(tuning, name, 1)
+    monkeypatch.setattr(probit, "SETTLED_STEP", 0)
+    refresh(home := with_tables(tmp_path, only(small_tables, pl.int_range(pl.len()) < 36)), penalties=[100])
     notes = table_of(home, "notes")["note"]
     for beginning in ("In today's ratings", "From the matches before"):
-        assert notes.str.contains(f"^{beginning}.*impact: its spreads did not converge").any()
+        assert notes.str.contains(f"^{beginning}.*impact: the probit did not converge").any()
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,6 @@ def test_spreads_that_did_not_converge_are_in_the_notes(small_tables, tmp_path, 
 def test_a_probit_that_did_not_converge_is_named_and_not_used(limit, words, simulated, monkeypatch):
     monkeypatch.setattr(probit, limit, 0)
     settings = Settings(penalties=(100,), half_lives_days=(480,))
-    tuning = tune(simulated.timeline, simulated.sample.targets, simulated.corpus.matches["date"][500], settings)
-    assert any(note.startswith("pm: ") and words in note for note in tuning.unconverged)
-    assert np.array_equal(tuning.probits["pm"], probit.DEFAULT_PROBIT)
+    tuned = tuning.tune(simulated.timeline, simulated.sample.targets, simulated.corpus.matches["date"][500], settings)
+    assert any(note.startswith("pm: ") and words in note for note in tuned.unconverged)
+    assert np.array_equal(tuned.probits["pm"], probit.DEFAULT_PROBIT)

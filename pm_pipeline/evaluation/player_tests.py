@@ -16,7 +16,7 @@ from pm_pipeline.ratings.design.results import XG_SHARE, priced_margins
 from pm_pipeline.stints.corpus import Corpus
 
 ELEVENS_COMPARED, FEWEST_MATCHES = 6, 100
-STARTS_COUNTED = 15  # the span over which counting starts does best
+STARTS_COUNTED = 25  # matches: the span over which counting starts did best
 FEWEST_CLUB_SEASONS, FULL_SEASON_MATCHES = 30, 20
 SPELL = ["team_id", "league", "season"]
 

@@ -12,9 +12,11 @@ import pytest
 from dagster_project.lineage import STEPS
 from pm_pipeline.evaluation import calendar
 from pm_pipeline.home import Home
+from pm_pipeline.simulation.leagues import Plan
+from pm_pipeline.simulation.tables import simulate
 from pm_pipeline.xg import study
 from tests.support import formats
-from tests.support.homes import by_season, only, table_of, write_tables
+from tests.support.homes import by_season, only, refresh, table_of, with_tables, write_tables
 from tests.support.servers import instance_of
 
 
@@ -142,6 +144,7 @@ QUESTIONS = [
     ["top", "--position", "GK", "--as-of", "2017-06-01"],
     ["player", "kante"],
     ["player", "kante", "--history"],
+    ["player", "kante", "--since", "2017-01-01"],
     ["compare", "kante", "o'brien"],
     ["lineup", "club 2-05", "--in", "kante"],
     ["pairs", "kante"],
@@ -163,6 +166,24 @@ def test_a_question_prints_the_same_rows_as_csv_and_json_and_says_that_they_are_
         pl.read_csv(io.StringIO(csv.out)).shape == pl.DataFrame(json.loads(as_json.out), infer_schema_length=None).shape
     )
     assert json.loads(as_json.out)
+
+
+def test_leagues_that_one_cup_tie_connects_cannot_be_told_apart(command, tmp_path):
+    tables = simulate(Plan(16, leagues=2, clubs=4), seed=0)
+    is_across = pl.col("home_team").str.head(16) != pl.col("away_team").str.head(16)
+    tables = only(tables, ~is_across | (is_across.cum_sum() == 1))
+    refresh(home := with_tables(tmp_path / "home", tables))
+    ours, theirs = (
+        table_of(home, "players").filter(league=f"Simulated League {n}", position="DF").row(0, named=True)
+        for n in (1, 2)
+    )
+    for question in (
+        ["compare", ours["name"], theirs["name"]],
+        ["lineup", ours["team"], "--in", theirs["name"]],
+        ["predict", ours["team"], theirs["team"]],
+    ):
+        said = command(*question, home=home)
+        assert ("the data cannot tell" in said.out, "probability" in said.out) == (True, False), said
 
 
 def test_names_stay_text_in_the_terminal(command, rated_home):

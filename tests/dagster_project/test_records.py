@@ -106,5 +106,5 @@ def test_a_stale_season_is_stale_on_every_asset_and_withdrawn_data_leaves_no_res
     shutil.rmtree(home.landing)
     assert "Nothing could be rated" in command("run", home=home).err
     events = latest_events(instance)
-    assert {asset for asset, _ in events} == {"source_files", "league_seasons", "raw_odds", "raw_fifa", "manual_links"}
+    assert {asset for asset, _ in events} == {step.name for step in STEPS if step.group == "sources"} - {"raw_feed"}
     assert str(home.landing) in events["source_files", None].metadata["what to do"].value

@@ -1,4 +1,4 @@
-"""Changing a match and deleting all later ones changes nothing that was said before it."""
+"""Changing a match, its day's odds and all later values and matches changes nothing that was said before it."""
 
 import datetime as dt
 
@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 from tests.support.homes import only, refresh, table_of, with_tables
+from tests.support.opinions import odds_file_of, valuations_of
 
 FIRST = dt.date(2018, 1, 10)
 
@@ -28,10 +29,19 @@ def both(tmp_path_factory):
         "shots": {"type": "penalty", "x": 0.9, "y": 0.5, "goal": True},
     }.items():
         cut[name] = pl.concat([cut[name], pl.DataFrame([goal | row] * 6)], how="diagonal_relaxed")
+    values = valuations_of(tables)
+    rumours = values.unique("player_id").with_columns(date=match["date"], value_eur=1e9)
+    cut["valuations"] = pl.concat([values.filter(pl.col("date") < match["date"]), rumours])
+    of_that_day = (
+        pl.when(pl.col("Date") == match["date"]).then(2.9).otherwise(f"PSC{each}").alias(f"PSC{each}") for each in "HDA"
+    )
+    cut["odds"] = odds_file_of(cut).with_columns(of_that_day)
+    tables |= {"valuations": values, "odds": odds_file_of(tables)}
     homes = [with_tables(tmp_path_factory.mktemp("home"), each) for each in (tables, cut)]
     for home in homes:
         refresh(home, backtest_from=FIRST)
     assert table_of(homes[1], "rejected_matches").is_empty()
+    assert table_of(homes[1], "odds").height == cut["matches"].height
     return match, homes
 
 

@@ -11,6 +11,7 @@ from tests.support.homes import table_of
 
 def test_scores_worked_by_hand_and_the_market_only_on_its_own_matches():
     matches = pl.DataFrame({"match_id": ["a", "b"], "home_goals": [2, 1], "away_goals": [0, 1], "kind": "league"})
+    matches = matches.with_columns(has_shots=pl.Series([True, False]))
     chances = ["p_home", "p_draw", "p_away"]
     rows = [
         (model, match, *p) for model, p in (("impact", (0.5, 0.3, 0.2)), ("elo", (0.4, 0.3, 0.3))) for match in "ab"
@@ -25,6 +26,8 @@ def test_scores_worked_by_hand_and_the_market_only_on_its_own_matches():
         (0.06, 0.06 + 1.96 * 0.1)
     )
     assert scores.filter(scope="priced").select("model", "matches").rows() == [("bet365", 1), ("impact", 1), ("elo", 1)]
+    only_with_shots = score_forecasts(forecasts, odds, matches, ["elo"])["backtest_scores"].filter(model="elo")
+    assert only_with_shots.select("scope", "matches").rows() == [("priced", 1), ("with_shots", 1)]
 
 
 def test_ratings_are_refitted_at_least_every_four_days():

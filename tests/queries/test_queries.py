@@ -163,3 +163,12 @@ def test_the_api_and_the_questions_import_neither_dagster_nor_the_models():
     code = "import sys, pm_pipeline.api, dagster_project.cli\n"
     code += "print({'dagster', 'sklearn', 'numba', 'scipy', 'statsmodels'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_what_changed_is_the_difference_of_two_months_of_history(ratings):
+    him = ratings.player("kante").history
+    before, after = (him.filter(rating_date=dt.date(2017, month, 1)).row(0, named=True) for month in (2, 11))
+    found = dict(ratings.change("kante", dt.date(2017, 2, 20), dt.date(2017, 11, 1)).select("part", "change").rows())
+    assert found.pop("impact") == pytest.approx(after["impact"] - before["impact"]) == sum(found.values())
+    with pytest.raises(PlusMinusError, match="has no rating as of 2001-01-01: his first is of 2016"):
+        ratings.change("kante", dt.date(2001, 1, 1))

@@ -6,6 +6,8 @@ import statsmodels.api as sm
 from pm_pipeline.ratings import classic
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.stints.schema import APPEARANCES
+from pm_pipeline.table import nulls
 from tests.support.homes import stints_of
 from tests.support.matches import match, together
 
@@ -49,7 +51,15 @@ def test_players_who_are_always_together_are_named():
 
 def test_with_one_player_a_side_it_is_bradley_terry(season):
     level = season.where(~pl.col("match_id").is_in(season.dismissals["match_id"].implode()))
-    ratings, _ = classic.least_squares(Timeline.of(level).of_clubs)
+    whole_matches = level.stints.group_by("match_id").agg(pl.col("minutes").sum(), last_stint=pl.col("stint").max())
+    clubs = (
+        level.sides()
+        .join(whole_matches, on="match_id")
+        .with_columns(nulls("position", "role"), player_id="team_id", first_stint=1)
+    )
+    ratings, _ = classic.least_squares(
+        Timeline.of(Corpus.of(level.frames() | {"appearances": APPEARANCES.conform(clubs)}))
+    )
     assert np.ptp(ratings - classic.team_strengths(level)["bradley_terry"].to_numpy()) < 1e-8
 
 

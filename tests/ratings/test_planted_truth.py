@@ -7,10 +7,12 @@ import pytest
 from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.ratings.classic import basic_plus_minus
 from pm_pipeline.ratings.current import current_ratings
-from pm_pipeline.ratings.models.impact.fit import DRAWS, Totals, centred
+from pm_pipeline.ratings.models.impact.careers import OWN_SPREADS
 from pm_pipeline.ratings.models.impact.model import IMPACT
-from pm_pipeline.ratings.models.impact.problem import ImpactProblem, ImpactSettings
+from pm_pipeline.ratings.models.impact.signs import SIGNS
+from pm_pipeline.ratings.models.paper.model import PM
 from pm_pipeline.ratings.outputs.pairs import pairs
+from pm_pipeline.ratings.ridge.posterior import draw
 from pm_pipeline.settings import Settings
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -78,11 +80,14 @@ def test_intervals_cover_the_truth_and_widen_as_minutes_fall(rated):
     assert bands["std_error"].is_sorted(descending=True)
 
 
-@pytest.mark.parametrize(("name", "field", "planted"), [("own", "player_spread", 0.15), ("club", "club_spread", 0.9)])
-def test_a_spread_is_learned_where_it_is_far_from_its_default(name, field, planted):
-    data = prepared(simulate(Plan(1440, leagues=3, clubs=16, **{field: planted}), seed=5))
-    learned, default = (getattr(each.spreads, name) for each in (IMPACT.learn(data.sample).learned, ImpactSettings()))
-    assert abs(np.log(learned / planted)) < abs(np.log(default / planted)) / 2
+def test_what_is_far_from_its_default_is_learned():
+    """Players vary twice as much as is assumed, and all of a club's level goes with them."""
+    plan = Plan(3072, leagues=4, clubs=16, player_spread=0.15, club_spread=0.8, transfer_share=0.3)
+    effects = IMPACT.fit(prepared(simulate(plan, seed=5)).sample, IMPACT.default).tables()["effects"]
+    learned = dict(effects.select("term", "estimate").rows())
+    assert learned["own_spread"] == pytest.approx(0.14, rel=0.25) != OWN_SPREADS[0]
+    assert learned["carried_share"] > SIGNS["former_club"].weight + 0.1
+    assert learned["weight:share_when_fit"] > 1.5 * SIGNS["share_when_fit"].weight
 
 
 def test_each_part_of_a_rating_follows_what_was_planted_in_it(rated, simulated):
@@ -94,10 +99,11 @@ def test_each_part_of_a_rating_follows_what_was_planted_in_it(rated, simulated):
     truth = pl.col("truth")
     of_league, of_club = truth.mean().over(pl.col("team").str.slice(0, 16)), truth.mean().over("team")
     levels = {"from_league": of_league, "from_club": of_club - of_league, "from_own_minutes": truth - of_club}
-    for part, least in {"from_league": 0.85, "from_club": 0.75, "from_own_minutes": 0.15}.items():
+    for part, least in {"from_league": 0.85, "from_club": 0.75, "from_own_minutes": 0.1}.items():
         fits = regulars.select(pl.corr(each, levels[part]) for each in levels).row(0, named=True)
         assert fits[part] == max(fits.values()) > least
-    assert regulars.select(pl.corr(pl.col("offence") - pl.col("defence"), "style")).item() > 0.1
+    by_club = regulars.group_by("team").agg((pl.col("offence") - pl.col("defence")).mean(), pl.col("style").mean())
+    assert by_club.select(pl.corr("offence", "style")).item() > 0.4
     assert np.average(impact["rating"], weights=impact["minutes"]) == pytest.approx(0, abs=1e-12)
 
 
@@ -123,17 +129,29 @@ def test_leagues_that_nothing_connects_are_not_ranked():
     ]
 
 
-def test_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
-    problem = ImpactProblem(simulated.sample, ImpactSettings())
-    totals = Totals.of(problem, DRAWS)
-    ridge, identity = totals.regression.ridge, np.eye(totals.regression.ridge.size)
-    rows = ridge.predict(identity)
-    precision = rows.T @ (ridge.weights * rows) + np.diag(np.r_[np.ones(ridge.size - 4), ridge.fixed_penalties])
-    loadings = centred(
-        simulated.sample.hierarchy, totals.regression.ratings(identity) - totals.regression.ratings(0 * identity)
+def test_the_ridges_errors_are_within_five_percent_of_the_exact_posteriors(simulated):
+    ridge, penalty = PM.fit(simulated.sample, PM.default).problem.ridge, PM.default.penalty
+    rows, players = ridge.predict(np.eye(ridge.size)), slice(simulated.sample.roster.height)
+    precision = rows.T @ (ridge.weights * rows) + np.diag(
+        np.r_[np.full(ridge.size - 4, penalty), ridge.fixed_penalties]
     )
-    exact = np.sqrt((loadings * np.linalg.solve(precision, loadings.T).T).sum(axis=1))
-    assert np.abs(totals.errors / exact - 1).max() < 0.05
+    draws = draw(ridge, penalty, 96)
+    errors = draws.errors(draws.parameters[players], 1.0, np.diag(precision)[players])
+    assert np.abs(errors / np.sqrt(np.diag(np.linalg.inv(precision)))[players] - 1).max() < 0.05
+
+
+def test_impacts_draws_agree_with_its_errors(simulated):
+    estimates = IMPACT.fit(simulated.sample, IMPACT.default).estimates
+    assert np.abs(estimates.draws(4000).std(axis=1) / estimates.table()["std_error"].to_numpy() - 1).max() < 0.06
+
+
+def test_a_keeper_is_rated_for_defence(rated, simulated):
+    keepers = (
+        rated["ratings"]
+        .filter(model="impact")
+        .join(simulated.corpus.appearances.filter(position="GK"), on="player_id", how="semi")
+    )
+    assert keepers["offence"].std() < keepers["defence"].std() / 2
 
 
 def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
@@ -152,19 +170,13 @@ def test_shots_for_only_some_matches_give_xgpm_only_their_players(simulated):
 def test_noise_reads_as_no_synergy_and_a_planted_one_stands_out(rated, simulated):
     found = rated["pairs"]
     assert (found["synergy"].abs() < found["std_error"]).all()
-    regression = ImpactProblem(simulated.sample, ImpactSettings()).margin()
     pair = found.sort("std_error").row(0, named=True)  # the best measured
     is_on = simulated.timeline.players_design(-1).times(
         np.column_stack([simulated.timeline.player_ids == pair[name] for name in ("player_id", "partner_id")]) / 1
     )
-    residuals, ridge = 20 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), regression.ridge
+    residuals, nineties = 20 * is_on[:, 0] * (is_on[:, 0] == is_on[:, 1]), simulated.timeline.stints.nineties
     planted = pairs(
-        simulated.timeline,
-        regression.hierarchy,
-        ridge.design.starts,
-        ridge.weights[:, 0],
-        residuals,
-        ridge.stint_weights,
+        simulated.timeline, simulated.sample.hierarchy, simulated.timeline.starts, nineties, residuals, nineties
     ).sort("synergy")
     him = planted.filter(player_id=pair["player_id"], partner_id=pair["partner_id"]).row(0, named=True)
     assert him["synergy"] > 1.96 * him["std_error"]

@@ -136,5 +136,5 @@ def test_old_runs_are_pruned_but_not_the_last_of_any_asset(small_tables, tmp_pat
         command("run", home=home)
     command("run", home=home)
     with instance_of(home) as instance:
-        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["load", "refit", "scan"]
-    assert len(list(home.dagster.glob("history/runs/*-*.db"))) == 3
+        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "load", "refit", "scan"]
+    assert len(list(home.dagster.glob("history/runs/*-*.db"))) == 4

@@ -9,7 +9,7 @@ from pm_pipeline.ratings.design.hierarchy import Hierarchy
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.schema import PAIRS
 
-FEWEST_MINUTES = 450
+FEWEST_MINUTES, FEWEST_CLUBS = 450, 10
 INSEPARABLE_OVERLAP = 0.85
 LEAST_SPREAD = 0.03  # goals per 90: even if the data shows no synergies, small ones cannot be ruled out
 
@@ -52,7 +52,7 @@ def pairs(
     weights = cells(np.repeat(precision, 2)).clip(1e-9)
     means = cells(np.outer(precision * residuals, [1, -1]).ravel()) / weights
     contrast, noise = np.array([1, -1, -1, 1]) @ means, (1 / weights).sum(axis=0)
-    variance = max(((contrast**2 - noise) / noise**2).sum() / (1 / noise**2).sum(), LEAST_SPREAD**2)
+    variance = _variance_of_synergies(contrast, noise, club[a])
     kept = variance / (variance + noise)
     ids = timeline.player_ids.gather(hierarchy.players)
     found = {
@@ -66,3 +66,11 @@ def pairs(
         "std_error": np.sqrt(kept * noise),
     }
     return PAIRS.conform(pl.DataFrame(found)).sort("player_id", "partner_id", "team_id")
+
+
+def _variance_of_synergies(contrast: np.ndarray, noise: np.ndarray, club: np.ndarray) -> float:
+    """What the contrasts show beyond their noise and beyond doubt. A club's pairs share their luck."""
+    weights = noise**-2 / (noise**-2).sum()
+    excess = weights @ (contrast**2 - noise)
+    error = np.linalg.norm(np.bincount(club, weights * (contrast**2 - noise - excess)))
+    return max(excess - 2 * error if len(np.unique(club)) >= FEWEST_CLUBS else 0, LEAST_SPREAD**2)

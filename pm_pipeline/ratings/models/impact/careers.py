@@ -15,7 +15,8 @@ ROLE_MEMORY_NINETIES = 3000
 # His side with him and without, on the pitch and in the prices.
 ON_OFF_HALF_LIVES, OWN_SPREADS = np.array([900, 500]), np.array([0.063, 0.04])
 FIRST_NOISE = np.array([1.9, 0.025])  # the variance of one match
-CONTRAST_WIDENING = 1.5  # the contrast also holds the quality of those who replace him
+CONTRAST_WIDENING = 2.2  # of a contrast's variance, which also holds the quality of those who replace him
+FEWEST_CONTRASTS = 300
 FORMER_HALF_LIFE_NINETIES, HARDLY_ARRIVED = 50, 0.8
 SETTLED_CLUB_MATCHES, NEWCOMER_NINETIES = 8, 6
 
@@ -85,6 +86,25 @@ class Careers:
         time_on, time_off = on[..., 1] + 1e-6, np.maximum(off[..., 1], 0) + 1e-6
         kept = OWN_SPREADS**2 / (CONTRAST_WIDENING * OWN_SPREADS**2 + self.noise * (1 / time_on + 1 / time_off))
         return kept * (on[..., 0] / time_on - off[..., 0] / time_off), kept
+
+    def own_spread(self, players: np.ndarray) -> float:
+        """How widely players differ beyond their signs: the default, or more if their on/off contrasts show it.
+
+        Squared contrasts are regressed on their noise, which leaves the part that no amount of play would remove.
+        Any excess over the default is shrunk by its own standard error.
+        """
+        on, off = self.on[players, 0], self.off[players, 0]
+        on, off = (each[np.minimum(on[:, 1], off[:, 1]) > 2] for each in (on, off))
+        if len(on) < FEWEST_CONTRASTS:
+            return float(OWN_SPREADS[0])
+        noise = 1 / on[:, 1] + 1 / off[:, 1]
+        squares, terms = (
+            (on[:, 0] / on[:, 1] - off[:, 0] / off[:, 1]) ** 2 / noise,
+            np.column_stack([1 / noise, np.ones(len(on))]),
+        )
+        to_variance = np.linalg.pinv(terms)[0] / CONTRAST_WIDENING
+        excess, error = to_variance @ squares - OWN_SPREADS[0] ** 2, np.linalg.norm(to_variance) * squares.std()
+        return float(np.sqrt(OWN_SPREADS[0] ** 2 + (excess - error**2 / excess if excess > error else 0)))
 
     def record(self, spells: Spells, day: int, surprises: np.ndarray, clubs: np.ndarray, totals: np.ndarray) -> None:
         """One day's matches. `surprises` is by spell and `totals` by each of the `clubs`, both shaped like `on`."""

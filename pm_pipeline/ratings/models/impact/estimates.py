@@ -10,7 +10,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from pm_pipeline.feeds.schema import TEAM_SIZE
-from pm_pipeline.ratings.models.impact.careers import OWN_SPREADS
 from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.measures import measure_signs
 from pm_pipeline.ratings.models.impact.signs import NUMBER, OFFENCE_SHARES, SIGNS
@@ -68,8 +67,7 @@ class Estimates:
 
     @cached_property
     def own_spread(self) -> float:
-        """Of what the signs miss. It widens if on/off records have foretold more than its default allows."""
-        return float(OWN_SPREADS[0] * np.sqrt(max(self.state.levels.shared[NUMBER["on_off"]], 1)))
+        return self.state.careers.own_spread(self.sample.hierarchy.players)
 
     @cached_property
     def groups(self) -> np.ndarray:

@@ -26,6 +26,7 @@ from pm_pipeline.ratings.scoring import Scoring
 from pm_pipeline.table import Frames
 
 DRAWS = 256
+LEAST_NOISE = 0.1  # for a handful of stints that happen to go as forecast
 BARELY_CONNECTED = 0.3  # the standard error of the gap between two leagues, in goals a match
 
 
@@ -48,11 +49,11 @@ class ImpactFit(Fit):
         return {
             "ratings": players,
             "rating_draws": players.with_columns(draws=steps.round().clip(-127, 127).astype(np.int8)),
-            "clubs": self._clubs(),
+            "clubs": (clubs := self._clubs()),
             "effects": self._effects(),
             "league_strengths": league_strengths(sample.timeline, sample.hierarchy, groups, sampled),
             "league_gaps": self._league_gaps(),
-            "pairs": self._pairs(),
+            "pairs": self._pairs(players["rating"].to_numpy(), clubs["stays_behind"].to_numpy()),
         }
 
     @cached_property
@@ -127,16 +128,22 @@ class ImpactFit(Fit):
             how="diagonal_relaxed",
         )
 
-    def _pairs(self) -> pl.DataFrame:
-        timeline, window = self.sample.timeline, self.sample.window
-        match, nineties = (
-            timeline.stints.match[window.stints] - window.matches.start,
-            timeline.stints.nineties[window.stints],
+    def _pairs(self, ratings: np.ndarray, stays_behind: np.ndarray) -> pl.DataFrame:
+        """From what each stint showed beyond today's ratings, which are by player and club of the sample."""
+        timeline, window, hierarchy = self.sample.timeline, self.sample.window, self.sample.hierarchy
+        design, matches = (
+            timeline.players_design(-1).of_matches(window.matches).keeping(hierarchy.players),
+            hierarchy.matches,
         )
-        residuals = (
-            even_margins(timeline, self.replay.facts.results)[window.stints] / nineties
-            - self.replay.forecasts(window).margin[match]
+        match, stints = timeline.stints.match[window.stints] - window.matches.start, window.stints
+        by_match = (
+            stays_behind[matches.clubs] @ [1, -1]
+            + matches.has_home * self.estimates.state.levels.shared[AT["home_advantage"]]
         )
-        precisions = nineties / self.estimates.state.noise[self.sample.has_shots.astype(int)][match]
-        starts = timeline.starts[window.matches.start : window.matches.stop + 1]
-        return pairs(timeline, self.sample.hierarchy, starts, precisions, residuals, nineties)
+        nineties, has_shots = timeline.stints.nineties[stints], self.sample.has_shots.astype(int)[match]
+        residuals = even_margins(timeline, self.replay.facts.results)[stints] / nineties - by_match[match]
+        residuals -= design.times(ratings[:, None])[:, 0]
+        noise = np.bincount(has_shots, (nineties * residuals) ** 2) / np.bincount(has_shots, nineties).clip(1e-9)
+        return pairs(
+            timeline, hierarchy, design.starts, nineties / noise.clip(LEAST_NOISE)[has_shots], residuals, nineties
+        )
