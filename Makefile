@@ -17,8 +17,9 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs Chromium, Postgres and Redis; a test that lacks its program is skipped.
+# These spend much of their time waiting for a daemon, so three keep two cores busy.
 test-slow: install
-	$(BIN)/pytest -m slow --numprocesses 2 --dist worksteal
+	$(BIN)/pytest -m slow --numprocesses 3 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from scipy import sparse
 
 from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.ratings.models.paper.model import PM
@@ -21,7 +20,6 @@ from tests.support.homes import prepared
 def random_ridge(rng, problems):
     starts = np.append(0, rng.integers(1, 6, 40).cumsum())
     rows = rng.integers(-1, 2, (starts[-1], 12)) * (rng.random((starts[-1], 12)) < 0.5)
-    basis = rng.normal(size=(12, 9)) if rng.random() < 0.5 else None
     weights = rng.random((40, problems)) * (rng.random((40, problems)) < 0.9)
     ridge = Ridge(
         Design.of_columns(starts, *rows.T),
@@ -29,9 +27,8 @@ def random_ridge(rng, problems):
         weights,
         np.array([0, 2.0]),
         rng.integers(0, 3, 40),
-        None if basis is None else sparse.csr_array(basis),
     )
-    return ridge, rows if basis is None else rows @ basis
+    return ridge, rows
 
 
 @pytest.mark.parametrize("path_length", [1, 5])

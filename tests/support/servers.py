@@ -41,7 +41,7 @@ def wait_until(condition, what, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting until {what}"
-        time.sleep(0.5)
+        time.sleep(1)  # each look costs the server time
     return found
 
 

@@ -31,8 +31,6 @@ class Stints(NamedTuple):
     nineties: np.ndarray
     goals: np.ndarray  # by stint and side
     manpower: np.ndarray
-    lead: np.ndarray
-    clock: np.ndarray  # at its middle
 
 
 class Appearances(NamedTuple):
@@ -95,8 +93,6 @@ def stint_arrays(corpus: Corpus) -> Stints:
         stints["minutes"].to_numpy() / 90,
         stints.select("home_goals", "away_goals").to_numpy().astype(float),
         stints["manpower"].to_numpy(),
-        stints["goal_difference"].to_numpy(),
-        ((stints["start_clock"] + stints["end_clock"]) / 2).to_numpy(),
     )
 
 

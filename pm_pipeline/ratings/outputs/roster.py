@@ -17,11 +17,11 @@ def club_roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
         {
             "team_id": timeline.club_ids.gather(hierarchy.clubs),
             "team": latest["home_team"].zip_with(pl.Series(side == 0), latest["away_team"]),
-            "league": timeline.competitions.gather(hierarchy.levels[hierarchy.latest_level]),
+            "league": timeline.competitions.gather(hierarchy.latest_league),
             "latest_match_id": latest["match_id"],
             "comparison_group": hierarchy.groups,
         }
-    ).with_columns(pl.when(pl.Series(hierarchy.has_league)).then("league"))
+    ).with_columns(pl.when(pl.Series(hierarchy.latest_league >= 0)).then("league"))
 
 
 def roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""The matrix Hᵀ Xᵀ W X H, never formed: its factors, laid out for the compiled loops."""
+"""The matrix Xᵀ W X, never formed: its factors, laid out for the compiled loops."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,6 @@ class Layout(NamedTuple):
     starts: np.ndarray
     steps: Rows
     stint_weights: np.ndarray
-    basis: Rows  # without rows, it stands for the identity
     width: int  # of X
 
 
@@ -34,31 +33,19 @@ class Gram(NamedTuple):
 
     layout: Layout
     match_weights: np.ndarray  # by match and lane
-    # Scratch space, by stint of one match and by column of X.
-    sums: np.ndarray
-    inner: np.ndarray
-    outer: np.ndarray
+    sums: np.ndarray  # scratch space, by stint of one match
 
 
-def lay_out(
-    design: Design, stint_weights: np.ndarray, competitions: np.ndarray, basis: sparse.csr_array | None
-) -> Layout:
+def lay_out(design: Design, stint_weights: np.ndarray, competitions: np.ndarray) -> Layout:
     order = np.argsort(competitions, kind="stable")
     lengths = np.diff(design.starts)[order]
     starts, stints = np.append(0, lengths.cumsum()), ranges(design.starts[order], lengths)
-    basis_rows = _rows(sparse.csr_array((0, 0)) if basis is None else basis)
-    return Layout(order, starts, _rows(design.steps[stints]), stint_weights[stints], basis_rows, design.steps.shape[1])
+    return Layout(order, starts, _rows(design.steps[stints]), stint_weights[stints], design.steps.shape[1])
 
 
 def weigh(layout: Layout, match_weights: np.ndarray) -> Gram:
     weights = np.ascontiguousarray(match_weights[layout.order], dtype=float)
-    return Gram(
-        layout,
-        weights,
-        aligned_zeros(np.diff(layout.starts).max(initial=0)),
-        aligned_zeros(layout.width),
-        aligned_zeros(layout.width),
-    )
+    return Gram(layout, weights, aligned_zeros(np.diff(layout.starts).max(initial=0)))
 
 
 def _rows(matrix: sparse.csr_array) -> Rows:

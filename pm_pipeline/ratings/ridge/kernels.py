@@ -23,7 +23,7 @@ def _scatter(matrix: Rows, row: int, vector: np.ndarray, amount: Lanes) -> None:
 
 
 @compiled
-def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
+def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
     """Xᵀ W X v, one match at a time: down its stints for X v, and back up for the transpose."""
     steps, sums, starts, stint_weights = gram.layout.steps, gram.sums, gram.layout.starts, gram.layout.stint_weights
     product.fill(0.0)
@@ -37,20 +37,6 @@ def _through_stints(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None
         for stint in range(count - 1, -1, -1):
             total = total + weights * load(sums, stint)
             _scatter(steps, first + stint, product, total)
-
-
-@compiled
-def multiply(gram: Gram, vector: np.ndarray, product: np.ndarray) -> None:
-    basis, inner, outer = gram.layout.basis, gram.inner, gram.outer
-    if len(basis.pointers) == 1:
-        _through_stints(gram, vector, product)
-        return
-    for row in range(len(inner)):
-        store(inner, row, _gather(basis, row, vector))
-    _through_stints(gram, inner, outer)
-    product.fill(0.0)
-    for row in range(len(outer)):
-        _scatter(basis, row, product, load(outer, row))
 
 
 @compiled

@@ -16,14 +16,14 @@ class Draws(NamedTuple):
     parameters: np.ndarray
     right_sides: np.ndarray
 
-    def errors(self, ratings: np.ndarray, own_factor: np.ndarray | float, own_precision: np.ndarray) -> np.ndarray:
-        """Standard errors from draws of `ratings`, each of which holds `own_factor` times its own parameter.
+    def errors(self, precisions: np.ndarray) -> np.ndarray:
+        """Standard errors of the first parameters, whose entries on the diagonal of A are `precisions`.
 
-        Given all the others, that parameter's variance is known exactly, and it is most of the whole.
+        Given all the others, a parameter's variance is known exactly, and it is most of the whole.
         Only the rest is left to the draws, which makes a few hundred of them enough (Rao-Blackwell).
         """
-        given_others = ratings - (own_factor / own_precision)[:, None] * self.right_sides[: len(ratings)]
-        return np.sqrt(own_factor**2 / own_precision + (given_others**2).mean(axis=1))
+        given_others = self.parameters[: len(precisions)] - self.right_sides[: len(precisions)] / precisions[:, None]
+        return np.sqrt(1 / precisions + (given_others**2).mean(axis=1))
 
 
 def draw(ridge: Ridge, penalty: float, count: int) -> Draws:
@@ -31,7 +31,9 @@ def draw(ridge: Ridge, penalty: float, count: int) -> Draws:
     prior = np.sqrt(np.append(np.full(ridge.size - len(fixed), penalty), fixed))[:, None]
     right_sides = np.hstack(
         [
-            ridge.project(np.sqrt(ridge.weights) * rng.standard_normal((len(ridge.weights), size), dtype=np.float32))
+            ridge.design.transposed_times(
+                np.sqrt(ridge.weights) * rng.standard_normal((len(ridge.weights), size), dtype=np.float32)
+            )
             + prior * rng.standard_normal((ridge.size, size))
             for size in np.diff([*range(0, count, BATCH), count])
         ]

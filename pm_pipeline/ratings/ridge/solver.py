@@ -1,6 +1,6 @@
-"""The one solver behind every rating: weighted ridge regression by conjugate gradients.
+"""The one solver behind the paper's ratings: weighted ridge regression by conjugate gradients.
 
-It solves (Hᵀ Xᵀ W X H + Λ) θ = b for many weightings, right-hand sides and penalties at once.
+It solves (Xᵀ W X + Λ) θ = b for many weightings, right-hand sides and penalties at once.
 The last few parameters are *fixed*: they have penalties of their own, and are eliminated exactly.
 The others share one penalty λ, so a whole path of them costs little more than its smallest.
 """
@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.ridge import kernels
@@ -37,7 +36,6 @@ class Ridge:
     match_weights: np.ndarray  # by match and problem, or one column that all problems share
     fixed_penalties: np.ndarray
     competitions: np.ndarray  # by match
-    basis: sparse.csr_array | None = None  # H, from parameters to the design's columns
 
     def __post_init__(self) -> None:
         """The compiled loops check no bounds."""
@@ -51,19 +49,11 @@ class Ridge:
 
     @property
     def size(self) -> int:
-        return (self.design.steps if self.basis is None else self.basis).shape[1]
-
-    def project(self, values: np.ndarray) -> np.ndarray:
-        """Hᵀ Xᵀ v, for values by stint and problem."""
-        projected = self.design.transposed_times(values)
-        return projected if self.basis is None else self.basis.T @ projected
-
-    def predict(self, parameters: np.ndarray) -> np.ndarray:
-        return self.design.times(parameters if self.basis is None else self.basis @ parameters)
+        return self.design.steps.shape[1]
 
     def fit(self, targets: np.ndarray, penalties: np.ndarray, tolerance: float = EXACT) -> np.ndarray:
         """θ by penalty, parameter and problem, for targets by stint and problem."""
-        return self.solve(self.project(self.weights * targets), penalties, tolerance)
+        return self.solve(self.design.transposed_times(self.weights * targets), penalties, tolerance)
 
     def solve(self, right_sides: np.ndarray, penalties: np.ndarray, tolerance: float = EXACT) -> np.ndarray:
         """`penalties` is by step of the path and problem, or has one column for all."""
@@ -84,7 +74,7 @@ class Ridge:
     def imbalance(self, targets: np.ndarray, parameters: np.ndarray, penalty: float) -> float:
         """The largest error in one problem's normal equations, computed apart from the compiled loops."""
         penalties = np.append(np.full(self.size - len(self.fixed_penalties), penalty), self.fixed_penalties)
-        gradient = self.project(self.weights * (targets - self.predict(parameters)))
+        gradient = self.design.transposed_times(self.weights * (targets - self.design.times(parameters)))
         return float(np.abs(gradient - penalties[:, None] * parameters).max())
 
     def _solve_lanes(
@@ -103,16 +93,16 @@ class Ridge:
     def _scaling(self, gram: Gram, penalties: np.ndarray) -> np.ndarray | None:
         """Evening out the columns halves the iterations, as a league's column outweighs a player's a hundredfold.
 
-        A path of penalties would lose its shared Krylov space, and a basis has its columns even already.
+        A path of penalties would lose its shared Krylov space.
         """
-        if len(penalties) > 1 or self.basis is not None:
+        if len(penalties) > 1:
             return None
         diagonal = kernels.diagonal(gram) + penalties
         return 1 / np.where(diagonal > 0, diagonal, 1)
 
     @cached_property
     def _layout(self) -> Layout:
-        return lay_out(self.design, self.stint_weights, self.competitions, self.basis)
+        return lay_out(self.design, self.stint_weights, self.competitions)
 
     @cached_property
     def _shared(self) -> Elimination | None:

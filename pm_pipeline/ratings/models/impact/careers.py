@@ -7,7 +7,7 @@ from pm_pipeline.ratings.models.impact.spells import OUTPUTS, Spells
 
 PLACE_WORTH = np.array([1.0] * 8 + [0.1] * 3 + [1e-6])  # a role says more than a line, and a line than nothing
 # His share of his club's minutes, when fit and lately: what is kept of it each match, and the longest absence counted.
-SHARE_KEPT, LONGEST_ABSENCE = np.array([0.965, 0.85]), np.array([3, 12])
+SHARE_KEPT, LONGEST_ABSENCE = np.array([0.975, 0.9]), np.array([2, 4])
 FIRST_SHARE, FIRST_SHARE_MATCHES, SHARE_KEPT_ON_MOVING = 0.4, np.array([4, 1]), 0.5
 # For each of OUTPUTS: the half-life in days, and the nineties of an ordinary record that it is blended with.
 OUTPUT_HALF_LIVES, ORDINARY_NINETIES = np.array([500, 500, 600, 1200]), np.array([10, 12, 30, 120])

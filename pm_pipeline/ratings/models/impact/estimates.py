@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from pm_pipeline.feeds.schema import TEAM_SIZE
+from pm_pipeline.ratings.design.hierarchy import comparison_groups
 from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.measures import measure_signs
 from pm_pipeline.ratings.models.impact.signs import NUMBER, OFFENCE_SHARES, SIGNS
@@ -73,22 +72,13 @@ class Estimates:
     def groups(self) -> np.ndarray:
         """By club of the timeline: a number, from 1, for those that matches, moves or a country connect."""
         timeline, known = self.sample.timeline, self.sample.window.matches.stop
-        clubs, matches = len(timeline.club_ids), timeline.matches
-        spells = self.facts.spells.take(slice(self.facts.spells.match.searchsorted(known)))
+        clubs, played, spells = len(timeline.club_ids), timeline.matches.clubs[:known], self.facts.spells
+        spells = spells.take(slice(spells.match.searchsorted(known)))
         countries = league_places(timeline)["country"].rank("dense").fill_null(0).to_numpy().astype(int)
-        hosts, country = matches.clubs[:known, 0], countries[matches.competition[:known]]
-        ends: list[Any] = [
-            matches.clubs[:known].T,
-            (spells.club, clubs + spells.player),
-            (hosts[country > 0], clubs + len(timeline.player_ids) + country[country > 0]),
-        ]
-        first, second = np.hstack(ends)
-        size = max(clubs, second.max() + 1)
-        labels = connected_components(
-            sparse.coo_array((np.ones(len(first)), (first, second)), (size, size)), directed=False
-        )[1][:clubs]
-        sizes = np.bincount(labels[self.sample.hierarchy.clubs], minlength=labels.max() + 1)
-        return np.argsort(np.argsort(-sizes, kind="stable"))[labels] + 1
+        country = countries[timeline.matches.competition[:known]]
+        in_countries = np.stack([played[:, 0], clubs + country])[:, country > 0]
+        links = np.hstack([played.T, [spells.club, self.state.careers.club[spells.player]], in_countries])
+        return comparison_groups(links, clubs, self.sample.hierarchy.clubs)
 
     @cached_property
     def _parts_and_offence(self) -> np.ndarray:

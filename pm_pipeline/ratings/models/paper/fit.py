@@ -48,7 +48,7 @@ class PaperFit(Fit):
             draw(ridge, self.penalty, DRAWS),
             self.sample.hierarchy.per_player(on.nineties * self._match_weights[on.match]),
         )
-        errors = self._noise * draws.errors(draws.parameters[self._own], 1.0, time + self.penalty)
+        errors = self._noise * draws.errors(time + self.penalty)
         imbalance = ridge.imbalance(self.problem.rates, self.estimates[:, None], self.penalty)
         check = {"parameters": ridge.size, "imbalance": imbalance}
         return {
@@ -79,7 +79,7 @@ class PaperFit(Fit):
 
     @cached_property
     def _noise(self) -> float:
-        residuals = (self.problem.rates - self.problem.ridge.predict(self.estimates[:, None]))[:, 0]
+        residuals = (self.problem.rates - self.problem.ridge.design.times(self.estimates[:, None]))[:, 0]
         return np.sqrt(max(np.mean((self.problem.ridge.stint_weights * residuals**2)[self._is_used]), NOISE_FLOOR))
 
     @property
