@@ -62,7 +62,12 @@ class Settings(Section):
     rating_date: dt.date | None = Field(
         None, description="Learn and rate from matches before this date. Unset: the day after the last match"
     )
-    window_days: int = Field(730, ge=1, le=36500, description="How far back a rating looks")
+    window_days: int = Field(
+        730,
+        ge=1,
+        le=36500,
+        description="Who is rated: those who played in these days. The paper's ratings look no further back",
+    )
     penalties: tuple[Positive, ...] = Field(
         (3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10000.0),
         min_length=1,
@@ -70,7 +75,10 @@ class Settings(Section):
         description="Ridge penalties tried for `pm`, `xgpm` and `xppm`",
     )
     half_lives_days: tuple[Positive, ...] = Field(
-        (120.0, 240.0, 480.0, 1213.0), min_length=1, max_length=16, description="Half-lives of time decay tried"
+        (120.0, 240.0, 480.0, 1213.0),
+        min_length=1,
+        max_length=16,
+        description="Half-lives of time decay tried for them",
     )
     backtest_from: dt.date | None = Field(None, description="First day of the backtest. Unset: about the last season")
     use_valuations: bool = Field(True, description="Let `impact` and `club` use market values from before each date")
