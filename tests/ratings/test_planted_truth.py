@@ -1,5 +1,8 @@
 """The ratings, on simulated leagues whose true strengths are known."""
 
+import datetime as dt
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -143,6 +146,31 @@ def test_the_ridges_errors_are_within_five_percent_of_the_exact_posteriors(simul
 def test_impacts_draws_agree_with_its_errors(simulated):
     estimates = IMPACT.fit(simulated.sample, IMPACT.default).estimates
     assert np.abs(estimates.draws(4000).std(axis=1) / estimates.table()["std_error"].to_numpy() - 1).max() < 0.06
+
+
+def test_the_published_ratings_add_up_to_the_margin_that_the_backtest_forecasts(simulated):
+    timeline, day = simulated.timeline, simulated.corpus.matches["date"][1700]
+    fit = IMPACT.fit(replace(simulated.sample, window=timeline.before(day, 730)), IMPACT.default)
+    tables, today = fit.tables(), simulated.corpus.where(pl.col("date") == day)
+    terms = dict(tables["effects"].select("term", "estimate").rows())
+    starters = today.appearances.filter(first_stint=1).join(
+        tables["ratings"].select("player_id", "rating"), on="player_id", how="left"
+    )
+    sides = starters.group_by("match_id", "side").agg(pl.col("rating").sum(), is_known=pl.col("rating").count() == 11)
+    sides = sides.join(today.sides(), on=["match_id", "side"]).join(
+        tables["clubs"].select("team_id", "stays_behind"), on="team_id"
+    )
+    leads = sides.group_by("match_id").agg(
+        pl.col("is_known").all(),
+        lead=(pl.col("rating") + pl.col("stays_behind")).dot(pl.when(side="home").then(1.0).otherwise(-1.0)),
+    )
+    matches = today.matches.join(leads, on="match_id", maintain_order="left")
+    published = matches["lead"].to_numpy() + [
+        terms["home_advantage"] + terms[f"extra_home_advantage:{each}"] for each in matches["league"]
+    ]
+    forecast = fit.replay.forecasts(timeline.between(day, day + dt.timedelta(1))).margin
+    assert matches["is_known"].sum() > 10
+    assert np.abs(published - forecast)[matches["is_known"]].max() < 0.05 < forecast.std() / 5
 
 
 def test_a_keeper_is_rated_for_defence(rated, simulated):
