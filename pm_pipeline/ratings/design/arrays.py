@@ -75,14 +75,19 @@ def match_arrays(corpus: Corpus, club_ids: pl.Series, competitions: pl.Series) -
 
 
 def _is_promoted(corpus: Corpus) -> np.ndarray:
-    """In a league's later season, a club that comes from no league that we follow."""
+    """In a season whose league we knew the year before, a club that comes from no league that we follow."""
     sides, summer = corpus.sides().with_row_index(), pl.duration(days=SUMMER_DAYS)
     is_back = pl.col("date") - pl.col("date").shift().over("team_id") < summer
     is_later_season = pl.col("date").min().over("league", "season") - pl.col("date").min().over("league") > summer
+    follows_the_last = pl.col("pause").first().over("league", "season") < summer
     in_leagues = (
-        sides.filter(pl.col("kind") == "league").sort("date", "index").with_columns(is_new=~is_back.fill_null(False))
+        sides.filter(pl.col("kind") == "league")
+        .sort("date", "index")
+        .with_columns(is_new=~is_back.fill_null(False), pause=pl.col("date").diff().over("league"))
     )
-    promoted = in_leagues.filter(pl.col("is_new").first().over("team_id", "league", "season") & is_later_season)
+    promoted = in_leagues.filter(
+        pl.col("is_new").first().over("team_id", "league", "season") & is_later_season & follows_the_last
+    )
     return sides["index"].is_in(promoted["index"].implode()).to_numpy()
 
 

@@ -11,12 +11,14 @@ NEW_CLUB, NEW_CUP_CLUB, PROMOTED_CLUB = np.array([0.5, 0.28]), 0.8, 0.25
 SUMMER_DRIFT, HOME_DRIFT_PER_YEAR, LEAGUE_DRIFT_PER_YEAR = 0.1, 0.06, 0.04
 LEAGUE_GIVEN_OPINIONS = 0.15
 SUMMER_KEPT, PROMOTED_KEPT = np.array([0.93, 0.9]), 0.3  # of a club's level over its league's
+BREAK_DAYS = 30
 
 
 class Seasons:
     def __init__(self, terms: Terms, clubs: int) -> None:
         self.terms, self.day = terms, 0
         self.league, self.season = np.full((2, clubs), -1)  # or the cup that a club is known from, and no season
+        self._last_in_season = np.full(clubs, -np.inf)
 
     def reach(self, levels: Levels, today: Matches, has_opinions: np.ndarray) -> None:
         """Let the time pass until today, and begin any new club or season. `has_opinions` is by club."""
@@ -25,10 +27,16 @@ class Seasons:
             drifts = np.r_[HOME_DRIFT_PER_YEAR, np.full(len(begun), LEAGUE_DRIFT_PER_YEAR)]
             levels.covariance[drifting, drifting] += (today.day[0] - self.day) / 365.25 * drifts**2
         self.day = today.day[0]
-        is_new_season = today.is_league[:, None] & (self.season[today.clubs] != today.season[:, None])
+        clubs, season = today.clubs, today.season[:, None]
+        # A match in another competition, such as a play-off, begins no season while the club's own goes on.
+        is_free = (self.league[clubs] == today.competition[:, None]) | (
+            self.day - self._last_in_season[clubs] > BREAK_DAYS
+        )
+        is_new_season = today.is_league[:, None] & (self.season[clubs] != season) & is_free
         match, side = np.nonzero((self.league[today.clubs] < 0) | is_new_season)
         if len(match):
             self._begin(levels, today, match, side, has_opinions[today.clubs[match, side]].astype(int))
+        self._last_in_season[clubs[self.season[clubs] == season]] = self.day
 
     def _begin(
         self, levels: Levels, today: Matches, match: np.ndarray, side: np.ndarray, has_opinions: np.ndarray

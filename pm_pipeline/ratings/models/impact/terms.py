@@ -55,7 +55,7 @@ class Terms:
         places = league_places(timeline)
         is_placed, country = places["tier"].is_not_null().to_numpy(), places["country"].to_numpy()
         steps_down = places["tier"].fill_null(USUAL_TIER).to_numpy() - USUAL_TIER
-        is_league = np.bincount(timeline.matches.competition, timeline.matches.is_league) > 0
+        is_league = timeline.matches.is_league[np.unique(timeline.matches.competition, return_index=True)[1]]
         priors = [*((sign.weight, sign.doubt) for sign in SIGNS.values()), *FIXED.values()]
         priors += [(0.0, EXTRA_HOME_SPREAD)] * self.competitions
         priors += zip(
