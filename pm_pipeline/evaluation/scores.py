@@ -19,11 +19,7 @@ def score_forecasts(
     forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.DataFrame, needing_shots: Collection[str] = ()
 ) -> Frames:
     """`matches` says which `has_shots`. The models `needing_shots` are scored only on sets in which all have them."""
-    prices = odds.rename({"bookmaker": "model"}).join(forecasts, on="match_id", how="semi")
-    if prices["model"].is_in(MARKET).any():
-        prices = prices.filter(pl.col("model").is_in(MARKET))
-    prices = prices.filter(pl.len().over("model") >= LEAST_COVERAGE * pl.len().over("model").max())
-    prices = prices.filter(pl.len().over("match_id") == pl.col("model").n_unique())
+    prices = _comparable(odds.rename({"bookmaker": "model"}).join(forecasts, on="match_id", how="semi"))
     scored = _per_match(
         pl.concat([forecasts, prices], how="diagonal").join(matches, on="match_id").sort("model", "match_id")
     )
@@ -43,6 +39,16 @@ def score_forecasts(
         ),
         "forecast_calibration": FORECAST_CALIBRATION.conform(_bands(scored.filter(is_fair))),
     }
+
+
+def _comparable(prices: pl.DataFrame) -> pl.DataFrame:
+    """The bookmakers who priced about the same matches as the busiest, on those that they all priced."""
+    busiest = prices.filter(pl.col("model") == pl.col("model").mode().max())
+    is_shared = pl.col("match_id").is_in(busiest["match_id"].implode())
+    prices = prices.filter(is_shared.sum().over("model") >= LEAST_COVERAGE * busiest.height)
+    if prices["model"].is_in(MARKET).any():
+        prices = prices.filter(pl.col("model").is_in(MARKET))
+    return prices.filter(pl.len().over("match_id") == pl.col("model").n_unique())
 
 
 def _per_match(rows: pl.DataFrame) -> pl.DataFrame:

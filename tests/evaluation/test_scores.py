@@ -30,6 +30,27 @@ def test_scores_worked_by_hand_and_the_market_only_on_its_own_matches():
     assert only_with_shots.select("scope", "matches").rows() == [("priced", 1), ("with_shots", 1)]
 
 
+@pytest.mark.parametrize(
+    ("priced", "scored"),
+    [
+        ({"bet365": range(3), "average": range(97)}, ("average", 97)),
+        ({"bet365": range(60), "pinnacle_closing": range(60, 100)}, ("bet365", 60)),
+        ({"bet365": range(95), "average": range(100)}, ("bet365", 95)),
+    ],
+)
+def test_a_bookmaker_with_few_or_other_matches_does_not_shrink_the_comparison(priced, scored):
+    chances = {"p_home": 0.5, "p_draw": 0.3, "p_away": 0.2}
+    matches = pl.DataFrame(
+        {"match_id": range(100), "home_goals": 1, "away_goals": 0, "kind": "league", "has_shots": True}
+    )
+    odds = pl.concat(pl.DataFrame({"match_id": ids, "bookmaker": name} | chances) for name, ids in priced.items())
+    scores = score_forecasts(pl.DataFrame({"model": "impact", "match_id": range(100)} | chances), odds, matches)
+    assert set(scores["backtest_scores"].filter(scope="priced").select("model", "matches").rows()) == {
+        scored,
+        ("impact", scored[1]),
+    }
+
+
 def test_ratings_are_refitted_at_least_every_four_days():
     days = refit_days(dt.date(2024, 1, 3), dt.date(2024, 3, 1))
     assert days[0] == dt.date(2024, 1, 3)
