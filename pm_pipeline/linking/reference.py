@@ -32,9 +32,12 @@ def link_valuations(rows: pl.DataFrame, player_ids: pl.Series, links: pl.DataFra
     ids = {an_id: an_id for an_id in player_ids} | same_as(links, "player")
     spellings = {re.sub(":0+", ":", an_id): ours for an_id, ours in sorted(ids.items())}
     spellings |= {f"tables:{an_id}": ours for an_id, ours in ids.items()} | ids
-    linked = rows.with_columns(
-        pl.col("player_id").replace_strict(spellings, default=None, return_dtype=pl.String)
-    ).drop_nulls()
+    written = pl.col("player_id")
+    found = (
+        each.replace_strict(spellings, default=None, return_dtype=pl.String)
+        for each in (written, written.str.replace(":0+", ":"))
+    )
+    linked = rows.with_columns(pl.coalesce(found)).drop_nulls()
     return VALUATIONS.conform(linked.group_by("player_id", "date").agg(pl.col("value_eur").unique().median())).sort(
         pl.all()
     )

@@ -48,14 +48,19 @@ def test_the_tables_may_lie_anywhere_and_their_faults_cost_no_match(tmp_path):
 def test_a_value_finds_its_player_through_links_feeds_and_lost_zeros():
     rows = pl.DataFrame(
         {
-            "player_id": ["tables:7", "tables:a", "tables:opta:1", "tables:b"],
+            "player_id": ["tables:7", "tables:a", "tables:opta:1", "tables:09"],
             "date": dt.date(2020, 1, 1),
             "value_eur": [1.0, 2, 3, 4],
         }
     )
     links = LINKS.from_rows([{"kind": "player", "id": "tables:a", "same_as": "wyscout:5"}])
-    found = link_valuations(rows, pl.Series(["tables:007", "wyscout:5", "opta:1"]), links)
-    assert found.select("player_id", "value_eur").rows() == [("opta:1", 3), ("tables:007", 1), ("wyscout:5", 2)]
+    found = link_valuations(rows, pl.Series(["tables:007", "wyscout:5", "opta:1", "tables:9"]), links)
+    assert found.select("player_id", "value_eur").rows() == [
+        ("opta:1", 3),
+        ("tables:007", 1),
+        ("tables:9", 4),
+        ("wyscout:5", 2),
+    ]
 
 
 def test_a_tier_comes_from_the_table_or_else_from_a_well_known_name():
