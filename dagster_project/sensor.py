@@ -48,12 +48,12 @@ def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.Sk
 
 
 def _next_runs(instance: dg.DagsterInstance, run: HomeRun) -> list[dg.RunRequest] | dg.SkipReason:
-    listing = list_sources(run.home)
+    listing, inputs = list_sources(run.home), digest(run.given, report.code_version, run.settings.run_timeout_minutes)
     if not is_current(run.home, run.catalogue, listing):
         if -1 < listing.quiet_seconds() < run.settings.settle_seconds:
             return dg.SkipReason("Waiting for the files to stop changing.")
-        return _attempts(instance, [plan.Task(jobs.SCAN.name, [])], listing.fingerprint) or _given_up("scan")
-    records, inputs = Records(instance, run), digest(run.given, report.code_version)
+        return _attempts(instance, [plan.Task(jobs.SCAN.name, [])], listing.fingerprint + inputs) or _given_up("scan")
+    records = Records(instance, run)
     if requests := _attempts(instance, _spread(plan.to_load(records)), inputs):
         return requests
     # An asset that somebody made with other settings, and did not publish, is left for them to look at.
