@@ -62,7 +62,9 @@ class HomeRun(Run):
 
     def _stored(self, step: Step, partition: str | None, key: str) -> Result | None:
         if isinstance(step, Publication):
-            return Result(None, key, key) if is_published(self.home, step.path(self.home), key) else None
+            return (
+                Result(None, key, key) if is_published(self.home, step.path(self.home), key, self.overrides) else None
+            )
         path = self.store.find(step.name, partition, key)
         return Result(partition, *self.store.key_and_version(path), path) if path else None
 

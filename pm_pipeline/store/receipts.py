@@ -25,9 +25,9 @@ def read_receipt(home: Home, path: Path) -> Receipt | None:
         return None
 
 
-def is_published(home: Home, path: Path, key: str) -> bool:
-    """Whole, and made from what `key` digests."""
-    if not (receipt := read_receipt(home, path)) or receipt.key != key:
+def is_published(home: Home, path: Path, key: str, overrides: dict[str, Any]) -> bool:
+    """Whole, and made from what `key` digests, with the same settings overridden."""
+    if not (receipt := read_receipt(home, path)) or (receipt.key, receipt.overrides.keys()) != (key, overrides.keys()):
         return False
     try:
         is_whole = all((home.root / name).stat().st_size == size for name, size in receipt.sizes.items())

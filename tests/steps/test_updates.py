@@ -13,7 +13,9 @@ from pm_pipeline.api import rate
 from pm_pipeline.errors import CheckError
 from pm_pipeline.evaluation import calendar
 from pm_pipeline.feeds.discovery.scan import MIXED_HOME, scan
+from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
+from pm_pipeline.steps.report import report
 from pm_pipeline.store import warehouse
 from tests.support import formats
 from tests.support.homes import by_season, only, refresh, table_of, with_tables, write_tables
@@ -170,6 +172,15 @@ def test_a_rating_date_far_from_every_match_is_refused_and_changes_nothing(year,
     with pytest.raises(CheckError, match=f"rating_date {year}-01-01, window_days 730, first match 2016-08"):
         refresh(home, rating_date=dt.date(year, 1, 1))
     assert (home.warehouse.read_bytes(), home.report.read_bytes()) == before
+
+
+def test_an_override_stands_until_the_settings_change_and_never_comes_back(home):
+    refresh(home, window_days=100)
+    assert HomeRun.as_published(home).settings.window_days == 100
+    home.remember("window_days", 100)
+    HomeRun.as_published(home).bring_up_to_date(report)
+    home.remember("window_days", 730)
+    assert HomeRun.as_published(home).settings.window_days == 730
 
 
 def test_passwords_are_never_published(home):
