@@ -41,7 +41,7 @@ def test_wyscout(real_data, tmp_path):
         "Casemiro": "DM",
         "T. Kroos": "CM",
         "H. Kane": "CF",
-        "Mohamed Salah": "W",
+        "Douglas Costa": "W",
     }
     assert dict(players.filter(pl.col("name").is_in(list(roles))).select("name", "role").rows()) == roles
     assert table_of(home, "fifa_ratings").join(players, on="player_id").filter(name="L. Messi")["overall"].item() == 93

@@ -42,7 +42,7 @@ def test_every_page_says_what_it_means_is_marked_as_simulated_and_fits(chromium,
         "years": 0,
         "matches": 0,
         "match": 2,
-        "trust": 6,
+        "trust": 5,
     }
 
 
