@@ -42,7 +42,7 @@ def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
 
 def merge_repeats(copies: Mapping[str, Sequence[pl.DataFrame]]) -> Frames:
     """Join each table's copies so that a match counts once. `findings` rejects those whose copies differ."""
-    tables, conflicts = {}, []
+    tables, conflicts = {}, [pl.Series(dtype=pl.String)]
     for name in copies.keys() - {"listed_matches"}:
         tables[name], differing = _first_copies(copies[name])
         conflicts.append(differing)

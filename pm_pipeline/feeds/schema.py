@@ -8,6 +8,7 @@ import polars as pl
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Frames, Table
 
 SIDES = ("home", "away")
+OTHER_SIDE = dict(zip(SIDES, reversed(SIDES), strict=True))
 TEAM_SIZE = 11
 POSITIONS = ("GK", "DF", "MF", "FW")
 SHOT_TYPES = ("open_play", "header", "free_kick", "penalty")
@@ -184,8 +185,27 @@ LEAGUES = Table(
     "One row per league whose country and tier are known",
     {"league": LEAGUE, "country": (TEXT, "Its country"), "tier": (INT, "1 is the top")},
 )
+PROFILES = Table(
+    "profiles",
+    "One row per player that a source describes apart from any match",
+    {
+        **PEOPLE.columns,
+        "contract_end": (DATE, "When his contract ends"),
+        "as_of": (DATE, "When the source was made, if it says. His contract was not known before then"),
+    },
+)
+MEMBERSHIPS = Table(
+    "memberships",
+    "One row per described player and club that he has belonged to. It serves only to tell who he is",
+    {
+        "player_id": PLAYER_ID,
+        "team_id": (TEXT, "The club, prefixed with its feed"),
+        "first": (DATE, "The day on which he joined it, if that is known"),
+        "until": (DATE, "The last day on which he may have been there"),
+    },
+)
 MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS, FINDINGS, PEOPLE)
-REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS, VALUATIONS, LEAGUES)
+REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS, VALUATIONS, LEAGUES, PROFILES, MEMBERSHIPS)
 
 IS_PLAYED = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
 PARTITION = pl.concat_str("league", "season", separator="/").alias("partition")
@@ -214,6 +234,8 @@ class Feed:
     fifa_rows: pl.DataFrame = field(default_factory=FIFA_ROWS.from_rows)
     valuations: pl.DataFrame = field(default_factory=VALUATIONS.from_rows)
     leagues: pl.DataFrame = field(default_factory=LEAGUES.from_rows)
+    profiles: pl.DataFrame = field(default_factory=PROFILES.from_rows)
+    memberships: pl.DataFrame = field(default_factory=MEMBERSHIPS.from_rows)
     notes: tuple[str, ...] = ()
 
     def frames(self) -> Frames:

@@ -1,7 +1,7 @@
 """The tables that describe a checked match."""
 
 from pm_pipeline.feeds import schema as feed
-from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON, SIDE
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, SIDE
 from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
 
 STINT: Column = (INT, "The stint's number in its match, from 1")
@@ -39,7 +39,7 @@ SQUADS = Table(
 WAITING_MATCHES = Table(
     "waiting_matches",
     "One row per listed match that has not been played, or whose file has not arrived",
-    {"match_id": MATCH_ID, "league": LEAGUE, "season": SEASON},
+    MATCHES.columns,
 )
 STINTS = Table(
     "stints",

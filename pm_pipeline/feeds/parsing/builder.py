@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pm_pipeline.errors import BadValueError
 from pm_pipeline.feeds.parsing.competitions import is_on_neutral_ground, kind_of
 from pm_pipeline.feeds.positions import position_from_actions
-from pm_pipeline.feeds.schema import MATCH_TABLES, REJECTED, SIDES, TOUCHES_KEPT, Feed
+from pm_pipeline.feeds.schema import LEAGUES, MATCH_TABLES, NO_XG, PROFILES, REJECTED, SIDES, TOUCHES_KEPT, Feed
 from pm_pipeline.feeds.source import SourceFile
 
 Row = dict[str, Any]
@@ -48,6 +48,9 @@ class FeedBuilder:
     def reject(self, error: BadValueError) -> None:
         self._add("findings", outcome=REJECTED, source_file=error.file, reason=error.cause)
 
+    def doubt_shots(self, file: SourceFile, reason: str) -> None:
+        self._add("findings", outcome=NO_XG, source_file=str(file), reason=reason)
+
     @contextmanager
     def rejecting(self) -> Iterator[None]:
         """A bad value within the block costs the match, and no more."""
@@ -83,8 +86,15 @@ class FeedBuilder:
     def person(self, player_id: str, **columns: Any) -> None:
         self.rows["people"].append({"player_id": player_id, **columns})
 
+    def profile(self, player_id: str, **columns: Any) -> None:
+        self.rows["profiles"].append({"player_id": player_id, **columns})
+
+    def league(self, league: str, country: str, tier: int) -> None:
+        self.rows["leagues"].append({"league": league, "country": country, "tier": tier})
+
     def build(self) -> Feed:
-        return Feed.of({table.name: table.from_rows(self.rows[table.name]) for table in MATCH_TABLES}, self.notes)
+        tables = (*MATCH_TABLES, PROFILES, LEAGUES)
+        return Feed.of({table.name: table.from_rows(self.rows[table.name]) for table in tables}, self.notes)
 
     def _add(self, table: str, **columns: Any) -> None:
         self.rows[table].append({"match_id": self.match_id, **columns})

@@ -1,7 +1,10 @@
-"""What a provider's name for a competition says about it."""
+"""What a provider's name and dates for a competition say about it."""
 
+import datetime as dt
 import re
+from collections.abc import Sequence
 
+from pm_pipeline.feeds.tabular.cells import season_starting
 from pm_pipeline.names import fold
 
 INTERNATIONAL = re.compile(
@@ -24,3 +27,10 @@ def kind_of(competition: str) -> str:
 def is_on_neutral_ground(competition: str) -> bool:
     """True of the finals of a tournament for nations, whose "home" side is only the first named."""
     return kind_of(competition) == "international" and not re.search("qualif|nations league|friendl", fold(competition))
+
+
+def season_of(year: int, days: Sequence[dt.date], kind: str, spans_two_years: bool | None = None) -> str:
+    """The name of a season that a feed knows by its first year. Unless the feed says, its matches' days tell."""
+    if spans_two_years is None:
+        spans_two_years = kind != "international" and min(days) >= dt.date(year, 6, 1)
+    return season_starting(year) if spans_two_years else str(year)

@@ -50,3 +50,20 @@ def place_on_clock(
 
 def end_of_minute() -> pl.Expr:
     return (pl.col("second") // 60 + 1) * 60
+
+
+def offs_and_ons(events: pl.DataFrame) -> pl.DataFrame:
+    """A row that names both players is a whole substitution, whatever its type says of the direction."""
+    kind, leaver, entrant = pl.col("type"), pl.col("player_id"), pl.col("player_in_id")
+    is_change = kind.is_in(["substitution", "off", "on"])
+    is_whole = is_change & entrant.is_not_null() & (leaver.is_not_null() | (kind != "on"))
+    first_half = (
+        pl.when(is_whole).then(pl.lit("off")).when(kind == "substitution").then(pl.lit("retired")).otherwise(kind)
+    )
+    player = pl.when(is_change & ~is_whole).then(pl.coalesce(leaver, entrant)).otherwise(leaver)
+    return pl.concat(
+        [
+            events.with_columns(type=first_half, player_id=player),
+            events.filter(is_whole).with_columns(type=pl.lit("on"), player_id=entrant),
+        ]
+    )

@@ -3,22 +3,21 @@
 import datetime as dt
 import html
 import re
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
-import polars as pl
 from msgspec import Meta, Raw, Struct
 
 from pm_pipeline.errors import BadValueError, StrayFileError
 from pm_pipeline.feeds import vocabulary
-from pm_pipeline.feeds.parsing.builder import FeedBuilder, Team
+from pm_pipeline.feeds.parsing.builder import Team
 from pm_pipeline.feeds.parsing.documents import Goals, Records, decode_records, read_json
-from pm_pipeline.feeds.parsing.minutes import place_on_clock
+from pm_pipeline.feeds.parsing.reports import Minute, ReportBuilder
 from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_under_season, nearest
-from pm_pipeline.feeds.schema import EVENTS, SHOTS, Feed
+from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.names import fold
-from pm_pipeline.table import INT
 
 LEAGUES = {
     "epl": "England Premier League",
@@ -58,8 +57,9 @@ class LeagueName(Struct):
     id: str = ""  # of a match, in a file that describes one
 
 
-class LeagueNames(Struct):
-    stat: list[LeagueName]
+class LeagueNames(Struct, rename={"stat_data": "statData"}):
+    stat: list[LeagueName] = []
+    stat_data: list[LeagueName] = []
 
 
 class Appearance(Struct):
@@ -109,7 +109,7 @@ def recognise(file: SourceFile, head: str) -> Label | None:
         return Label("events", _match_id(file))
     if '"isResult"' in head or '"npxGA"' in head:
         return Label("season", " ".join(fixture.id for fixture in _fixtures(file).sound))
-    if '"league_id"' in head and re.match(r'\s*\{\s*"stat"\s*:', head):
+    if '"league_id"' in head and re.match(r'\s*\{\s*"stat(Data)?"\s*:', head):
         return Label("leagues")
     if '"league_id"' in head and '"h_ppda"' in head:
         return Label("info", read_json(file, LeagueName).id)
@@ -150,7 +150,7 @@ def _fixtures(file: SourceFile) -> Records[Fixture]:
 def read(delivery: Delivery) -> Feed:
     if "season" not in delivery:
         raise StrayFileError(f"{delivery['events'][0]}: no Understat league file lists this match")
-    listing, feed = delivery["season"][0], FeedBuilder()
+    listing, feed = delivery["season"][0], ReportBuilder()
     fixtures = _fixtures(listing)
     if not fixtures.sound:
         raise listing.error("lists no matches")
@@ -181,8 +181,9 @@ def read(delivery: Delivery) -> Feed:
     add(fixture, is_here=shots is not None, **files)
     if shots is not None and (fault := _odd_length(rosters, shots)):
         feed.reject(file.bad_value(fault))
-        return feed.build()
-    return feed.build() if shots is None else _with_play(feed, rosters, shots)
+    elif shots is not None:
+        _add_play(feed, rosters, shots)
+    return feed.build()
 
 
 def _rosters_and_shots(file: SourceFile, shots_file: SourceFile) -> tuple[Rosters, Shots | None]:
@@ -215,7 +216,8 @@ def _league(delivery: Delivery) -> str:
     file = delivery["season"][0]
     names = [read_json(info, LeagueName).league for info in delivery.get("info", [])]
     if cached := re.fullmatch(r"league_(\d+)_season_\d+", file.location.stem):
-        listed = (each for leagues in delivery.get("leagues", []) for each in read_json(leagues, LeagueNames).stat)
+        lists = (read_json(leagues, LeagueNames) for leagues in delivery.get("leagues", []))
+        listed = (each for found in lists for each in found.stat + found.stat_data)
         names += [each.league for each in listed if each.league_id == cached[1]]
     for name in [*names, *reversed(file.location.parts)]:
         for code, league in LEAGUES.items():
@@ -224,8 +226,7 @@ def _league(delivery: Delivery) -> str:
     raise file.error("its name must say the league: EPL, La_liga, Bundesliga, Serie_A, Ligue_1 or RFPL")
 
 
-def _with_play(feed: FeedBuilder, rosters: Rosters, listed_shots: Shots) -> Feed:
-    events, shots = [], []
+def _add_play(feed: ReportBuilder, rosters: Rosters, listed_shots: Shots) -> None:
     for key, roster in rosters.items():
         side, rows = SIDES[key], _rows(roster)
         ids_by_name = {row.player: row.player_id for row in rows}
@@ -237,43 +238,29 @@ def _with_play(feed: FeedBuilder, rosters: Rosters, listed_shots: Shots) -> Feed
                 "CF" if row.position == "FW" else vocabulary.position(row.position),
             )
             feed.person(row.player_id, name=html.unescape(row.player))
-        events += [{"side": side, **change} for change in _changes(rows)]
+        for minutes_played, kind, player_id in _changes(rows):
+            feed.event_in(Minute(min(minutes_played + 1, FULL_TIME)), kind, side, player_id)  # 45 is at half-time
         for shot in dict.fromkeys(listed_shots.get(key, [])):  # the site has sent rows twice, under new ids
-            common = {"side": side, "player_id": shot.player_id, "minute": shot.minute + 1}
+            minute = Minute.within(shot.minute + 1, 0, FULL_TIME)
             if shot.result in ("Goal", "OwnGoal"):
-                events.append(common | {"type": "goal" if shot.result == "Goal" else "own_goal"})
+                feed.event_in(minute, "goal" if shot.result == "Goal" else "own_goal", side, shot.player_id)
             if shot.result != "OwnGoal":
-                shots.append(
-                    common | _describe(shot) | {"assist_player_id": ids_by_name.get(shot.player_assisted or "")}
-                )
-    built = feed.build()
-    timed_events, timed_shots = (
-        pl.DataFrame(rows, schema={**table.schema, "minute": INT}).with_columns(
-            match_id=pl.lit(feed.match_id),
-            minute=pl.col("minute").clip(1, FULL_TIME),
-            added=(pl.col("minute") - FULL_TIME).clip(lower_bound=0),
-        )
-        for rows, table in ((events, EVENTS), (shots, SHOTS))
-    )
-    placed = place_on_clock(built.listed_matches.with_columns(has_extra_time=False), timed_events, timed_shots)
-    return Feed.of(built.frames() | dict(zip(("periods", "events", "shots"), placed, strict=True)))
+                assist = ids_by_name.get(shot.player_assisted or "")
+                feed.shot_in(minute, side=side, player_id=shot.player_id, assist_player_id=assist, **_describe(shot))
 
 
-def _changes(rows: list[Appearance]) -> list[dict[str, object]]:
+def _changes(rows: list[Appearance]) -> Iterator[tuple[int, str, str]]:
     """There are no events: a player leaves after his minutes, and his replacement's begin there."""
     by_row_id = {row.id: row for row in rows if row.position == "Sub"}
-    changes: list[dict[str, object]] = []
     for row in (row for row in rows if row.position != "Sub"):
         played = row.time
         while row.roster_in in by_row_id:
             leaver, row = row, by_row_id.pop(row.roster_in)
-            minute = min(played + 1, FULL_TIME)  # 45 minutes played is a change at half-time
-            changes.append({"type": "off", "player_id": leaver.player_id, "minute": minute})
-            changes.append({"type": "on", "player_id": row.player_id, "minute": minute})
+            yield played, "off", leaver.player_id
+            yield played, "on", row.player_id
             played += row.time
         if row.red_card:
-            changes.append({"type": "red_card", "player_id": row.player_id, "minute": min(played + 1, FULL_TIME)})
-    return changes
+            yield played, "red_card", row.player_id
 
 
 def _describe(shot: Shot) -> dict[str, object]:

@@ -42,10 +42,13 @@ def header_candidates(file: SourceFile, head: str, known_columns: Iterable[str])
     return []
 
 
-def read_sheets(file: SourceFile, known_columns: Iterable[str], is_ragged: bool = False) -> dict[str, Sheet]:
+def read_sheets(
+    file: SourceFile, known_columns: Iterable[str], is_ragged: bool = False, only_known: bool = False
+) -> dict[str, Sheet]:
     """Each sheet of a file, by name. The header is the first row with the most of `known_columns`.
 
     A row with more cells than the header has usually slipped, and is a flaw unless the format `is_ragged`.
+    With `only_known`, a text file's other columns may be left out.
     """
     known = set(map(column_key, known_columns))
     suffix = file.location.suffix.lower()
@@ -54,7 +57,7 @@ def read_sheets(file: SourceFile, known_columns: Iterable[str], is_ragged: bool 
             return dict(_read_workbook(file, known))
         if suffix == ".parquet":
             return {"": sheet_from_frame(str(file), _read_parquet(file))}
-        return {"": _read_text(file, known, is_ragged)}
+        return {"": _read_text(file, known, is_ragged, only_known)}
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise file.error(f"line {line} is not in the same text encoding as the rest: save the file as UTF-8") from None
@@ -70,7 +73,7 @@ def _read_parquet(file: SourceFile) -> pl.DataFrame:
     return scan.collect()
 
 
-def _read_text(file: SourceFile, known: set[str], is_ragged: bool) -> Sheet:
+def _read_text(file: SourceFile, known: set[str], is_ragged: bool, only_known: bool) -> Sheet:
     text = decode(file.read()).replace("\r\n", "\n").replace("\r", "\n")
     best = max(_headers_in(text), key=lambda header: len(known & set(header[2])), default=None)
     if best is None or not known & set(best[2]):
@@ -83,7 +86,9 @@ def _read_text(file: SourceFile, known: set[str], is_ragged: bool) -> Sheet:
         body = re.sub(f'{re.escape(separator)} +"(?=[^"{re.escape(separator)}\n])', f'{separator}"', body)
     unclosed: list[int] = []
     rows = _split(body.split("\n")[1:], separator, unclosed)
-    sheet = sheet_under_header(str(file), [*header, "#overflow"], _as_cells(rows, len(header)), first_row=number + 2)
+    kept = [index for index, key in enumerate(header) if key in known or not only_known]
+    cells = _as_cells(rows, len(header), kept)
+    sheet = sheet_under_header(str(file), [*(header[index] for index in kept), "#overflow"], cells, number + 2)
     sheet.doubt((sheet.cells[ROW] - number - 2).is_in(unclosed), WHOLE_ROW, "has a quote that is not closed")
     sheet.doubt(
         sheet.cells["#overflow"].is_not_null() & (not is_ragged),
@@ -110,13 +115,13 @@ def _split(lines: list[str], separator: str, unclosed: list[int]) -> Iterator[li
             start, count = start + done + 1, count + 1
 
 
-def _as_cells(rows: Iterator[list[str]], width: int) -> pl.DataFrame:
+def _as_cells(rows: Iterator[list[str]], width: int, kept: list[int]) -> pl.DataFrame:
     """With one more column, for anything beyond the header's."""
-    schema = {str(index): pl.String for index in range(width + 1)}
+    schema = {str(index): pl.String for index in [*kept, width]}
     frames = [pl.DataFrame(schema=schema)]
     while batch := [row if len(row) <= width else [*row[:width], "".join(row[width:])] for row in islice(rows, BATCH)]:
-        columns = (column[1:] for column in zip_longest(schema, *batch))
-        frames.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema))
+        columns = list(zip_longest(range(width + 1), *batch))
+        frames.append(pl.DataFrame({name: columns[int(name)][1:] for name in schema}, schema))
     return pl.concat(frames, rechunk=True)
 
 

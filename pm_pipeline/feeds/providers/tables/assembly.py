@@ -6,15 +6,15 @@ import polars as pl
 
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds import vocabulary
-from pm_pipeline.feeds.parsing.minutes import place_on_clock
+from pm_pipeline.feeds.parsing.extra_time import until_golden_goals, with_extra_time
+from pm_pipeline.feeds.parsing.minutes import offs_and_ons, place_on_clock
 from pm_pipeline.feeds.providers.tables import rows
-from pm_pipeline.feeds.providers.tables.extra_time import until_golden_goals, with_extra_time
 from pm_pipeline.feeds.providers.tables.gaps import cut_off_matches, matches_with_stray_rows
 from pm_pipeline.feeds.providers.tables.leading_zeros import restore_leading_zeros
 from pm_pipeline.feeds.providers.tables.names import with_ids_for_names
 from pm_pipeline.feeds.providers.tables.reference import reference_tables
 from pm_pipeline.feeds.repeats import merge_repeats, without_pasted_copies
-from pm_pipeline.feeds.schema import FINDINGS, IS_PLAYED, NO_XG, PARTS, REJECTED, Feed
+from pm_pipeline.feeds.schema import FINDINGS, IS_PLAYED, NO_XG, PARTS, PROFILES, REJECTED, Feed
 from pm_pipeline.feeds.tabular.sheet import Sheet, column_key, sheet_from_frame
 from pm_pipeline.table import TEXT, Frames, nulls
 
@@ -64,13 +64,14 @@ def feed_from_sheets(sheets: Mapping[str, Sequence[Sheet]], origin: str) -> Feed
     findings += [_too_late(matches, events, "events", REJECTED), _too_late(matches, shots, "shots", NO_XG)]
     found = FINDINGS.concat(findings)
     shots = shots.join(found, on="match_id", how="anti", maintain_order="left")  # nor may they lengthen the match
-    periods, events, shots = until_golden_goals(matches, *place_on_clock(matches, _offs_and_ons(events), shots))
+    periods, events, shots = until_golden_goals(matches, *place_on_clock(matches, offs_and_ons(events), shots))
     frames = {"listed_matches": matches.sort("match_id"), "periods": periods, "lineups": tables["lineups"]}
     frames |= {
         "events": events,
         "shots": shots,
         "findings": found,
         "people": _people(tables["lineups"], whole["players"]),
+        "profiles": PROFILES.gather([_sound(whole["players"]).select("player_id", "contract_end").drop_nulls()]),
     }
     return Feed.of(frames | reference, [*_cell_notes(sheets), *_row_notes(whole["matches"], tables, origin)])
 
@@ -110,23 +111,6 @@ def _too_late(matches: pl.DataFrame, timed: pl.DataFrame, role: str, outcome: st
     late = late.join(matches.filter(~pl.col("has_extra_time")), on="match_id")
     reason = pl.format("minute {} lies in extra time, which it does not seem to have had", "minute")
     return late.select("match_id", outcome=pl.lit(outcome), source_file=f"{role}_file", reason=reason)
-
-
-def _offs_and_ons(events: pl.DataFrame) -> pl.DataFrame:
-    """A row that names both players is a whole substitution, whatever its type says of the direction."""
-    kind, leaver, entrant = pl.col("type"), pl.col("player_id"), pl.col("player_in_id")
-    is_change = kind.is_in(["substitution", "off", "on"])
-    is_whole = is_change & entrant.is_not_null() & (leaver.is_not_null() | (kind != "on"))
-    first_half = (
-        pl.when(is_whole).then(pl.lit("off")).when(kind == "substitution").then(pl.lit("retired")).otherwise(kind)
-    )
-    player = pl.when(is_change & ~is_whole).then(pl.coalesce(leaver, entrant)).otherwise(leaver)
-    return pl.concat(
-        [
-            events.with_columns(type=first_half, player_id=player),
-            events.filter(is_whole).with_columns(type=pl.lit("on"), player_id=entrant),
-        ]
-    )
 
 
 def _people(lineups: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:

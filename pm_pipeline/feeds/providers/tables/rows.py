@@ -21,7 +21,15 @@ COLUMNS = {
     "events": ("match_id", "minute", "side", "type", "player_id", "player_in_id"),
     "players": ("player_id", "birth_date"),
 }
-DISPENSABLE = ("player_name", "assist_player_id", "big_chance", "provider_xg", "birth_date", "nationality")
+DISPENSABLE = (
+    "player_name",
+    "assist_player_id",
+    "big_chance",
+    "provider_xg",
+    "birth_date",
+    "contract_end",
+    "nationality",
+)
 PLAYER_COLUMNS = ("player_id", "player_in_id", "assist_player_id")
 EVENT_TYPES = ("goal", "own_goal", "substitution", "off", "on", "red_card")
 MINUTE = pl.Struct({"minute": INT, "added": INT})
@@ -165,6 +173,7 @@ def read_players(sheet: Sheet) -> pl.DataFrame:
     columns = [
         _id(sheet, "player_id", required=True),
         read_dates(sheet, "birth_date"),
+        read_dates(sheet, "contract_end"),
         sheet.parse("nationality", cells.name, TEXT),
         sheet.parse("position", vocabulary.position, TEXT),
     ]

@@ -1,4 +1,4 @@
-"""Whether a match in plain tables went to extra time, and when a golden goal ended it."""
+"""Whether a match that is known by its minutes went to extra time, and when a golden goal ended it."""
 
 import polars as pl
 
