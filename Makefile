@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# BENCH can name some of: readers world paper tenfold intervals
+# BENCH can name some of: readers world paper tenfold transfermarkt intervals
 bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
 

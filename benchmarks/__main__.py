@@ -1,10 +1,10 @@
-"""python -m benchmarks [readers] [world] [paper] [tenfold] [intervals]; with no names, all of them."""
+"""python -m benchmarks [readers] [world] [paper] [tenfold] [transfermarkt] [intervals]; with no names, all of them."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import pipeline
+from benchmarks import pipeline, transfermarkt
 from benchmarks.common import REAL_DATA, paper_plan, print_table
 from benchmarks.fit import compare_fits
 from benchmarks.intervals import report_intervals
@@ -16,7 +16,7 @@ from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 
 SIZES = {"paper": 1, "tenfold": 10}
-PARTS = ["readers", "world", *SIZES, "intervals"]
+PARTS = ["readers", "world", *SIZES, "transfermarkt", "intervals"]
 
 
 def report_fits(name, home):
@@ -69,6 +69,9 @@ def main(names):
                 print_table(["Reader", "Ours, ms", "kloppy, ms", "Times ours"], compare_readers(Path(folder)))
             elif name == "intervals":
                 report_intervals()
+            elif name == "transfermarkt":
+                transfermarkt.write(transfermarkt.at_real_size(), Path(folder) / "data")
+                report_stages({name: pipeline.measure_run(Path(folder) / "data", Path(folder) / "home")})
             elif name == "world":
                 world(Path(folder))
             else:

@@ -16,7 +16,8 @@ from pm_pipeline.simulation.tables import write_simulation
 STAGES = {
     "source_files": "Read the files",
     **dict.fromkeys(
-        ["league_seasons", "raw_odds", "raw_fifa", "raw_valuations", "raw_leagues", "manual_links"], "Read the files"
+        ["league_seasons", "raw_odds", "raw_fifa", "raw_valuations", "raw_leagues", "raw_profiles", "manual_links"],
+        "Read the files",
     ),
     "stints": "Stints",
     **dict.fromkeys(

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -12,7 +12,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pm_pipeline.errors import PlusMinusError
 
 Family = Literal["logistic", "random_forest", "gradient_boosting", "neural_network"]
-FeedName = Literal["opta", "statsperform", "statsbomb", "wyscout", "understat", "tables"]
+FeedName = Literal[
+    "opta", "statsperform", "statsbomb", "wyscout", "understat", "tables", "espn", "api-football", "transfermarkt"
+]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -28,6 +30,31 @@ class XgSettings(Section):
     header: Family = Field("logistic", description="Model family for headers")
     free_kick: Family = Field("logistic", description="Model family for direct free kicks")
     penalty: Family = Field("logistic", description="Model family for penalties")
+
+
+class TransfermarktSettings(Section):
+    competitions: tuple[str, ...] | None = Field(
+        None,
+        description="Whose matches to read, by id or name, such as `GB1` or `Champions League`. Unset: all. "
+        "With `[]`, only its players, values and tiers are used",
+    )
+    seasons: tuple[str, ...] | None = Field(None, description="Such as `2024-25`. Unset: all")
+    last_seasons: int | None = Field(None, ge=1, description="Only so many, counted back from the newest in the files")
+
+
+class FetchSettings(Section):
+    transfermarkt: bool = Field(False, description="Fetch Transfermarkt's open data set")
+    espn: tuple[str, ...] = Field((), description="ESPN's codes of leagues to follow, such as `eng.1`")
+    api_football: tuple[int, ...] = Field((), description="API-Football's ids of leagues to follow, such as `39`")
+    odds: tuple[str, ...] = Field((), description="football-data.co.uk's divisions to follow, such as `E0`")
+    every_hours: float = Field(12, ge=0.01, le=24 * 366, description="How long the schedule waits between fetches")
+    mirrors: dict[Literal["transfermarkt", "espn", "api_football", "odds"], str] = Field(
+        {}, description="By source, another address with the same layout"
+    )
+
+    @property
+    def named(self) -> list[str]:
+        return [name for name in ("transfermarkt", "espn", "api_football", "odds") if getattr(self, name)]
 
 
 def _postgres_address(url: str) -> str:
@@ -56,7 +83,7 @@ class ClusterSettings(Section):
 class Settings(Section):
     sources: tuple[str, ...] = Field((), description="Folders or files to watch, besides `landing/`")
     feed_preference: tuple[FeedName, ...] = Field(
-        ("opta", "statsperform", "statsbomb", "wyscout", "understat", "tables"),
+        get_args(FeedName),
         description="Which feed's version of a match counts; one left out comes last",
     )
     rating_date: dt.date | None = Field(
@@ -85,11 +112,18 @@ class Settings(Section):
     use_fifa_ratings: bool = Field(True, description="Let them use EA FIFA's overall ratings where there is no value")
     use_odds: bool = Field(True, description="Let them use the odds of earlier matches. A match's own are never used")
     xg: XgSettings = XgSettings()
+    transfermarkt: TransfermarktSettings = TransfermarktSettings()
+    fetch: FetchSettings = FetchSettings()
     settle_seconds: float = Field(
         10, ge=0, le=3600, description="How long files must stay unchanged before the sensor reads them"
     )
     run_timeout_minutes: Positive = Field(120, description="A run under the daemon is stopped after this")
     cluster: ClusterSettings | None = None
+
+    @property
+    def choices(self) -> dict[str, Section]:
+        """By provider, what to read of its files."""
+        return {"transfermarkt": self.transfermarkt}
 
     def of_results(self) -> dict[str, Any]:
         """The settings that results depend on. The others may hold passwords, and are never published."""
@@ -109,7 +143,7 @@ class Settings(Section):
 RESULT_SETTINGS = tuple(
     name
     for name in Settings.model_fields
-    if name not in ("sources", "settle_seconds", "run_timeout_minutes", "cluster")
+    if name not in ("sources", "transfermarkt", "fetch", "settle_seconds", "run_timeout_minutes", "cluster")
 )
 
 

@@ -26,7 +26,7 @@ class Provider:
     name: str
     recognise: Callable[[SourceFile, str], Label | None]  # from the file's first few thousand characters
     group: Callable[[Labelled], Deliveries]
-    read: Callable[[Delivery], Feed]
+    read: Callable[..., Feed]  # from a delivery, and then its own section of the settings if it has one
 
 
 def group_by_key(files: Labelled) -> Deliveries:

@@ -21,6 +21,10 @@ def match(request, tmp_path_factory):
     return {name: frame.with_columns(number) for name, frame in frames.items()} | {"format": request.param}
 
 
+def has_shots(match):
+    return match["format"] not in ("api_football", "transfermarkt")
+
+
 def spell(match, player):
     return match["appearances"].filter(player_id=player).select("first_stint", "last_stint").rows()
 
@@ -38,7 +42,7 @@ def test_an_own_goal_counts_for_the_other_side_and_is_no_shot(match):
 
 def test_first_half_stoppage_time_comes_before_a_half_time_change(match):
     assert match["goals"].filter("is_own_goal")["stint"].to_list() == [1]
-    assert match["placed_shots"].filter(shot_type="header")["stint"].to_list() == [2]
+    assert match["placed_shots"].filter(shot_type="header")["stint"].to_list() == [2] * has_shots(match)
     assert match["stints"]["start_clock"][1] == 45
     assert (spell(match, 102), spell(match, 112)) == ([(1, 1)], [(2, 5)])
 
@@ -64,12 +68,17 @@ def test_a_card_on_the_bench_and_treatment_change_nothing(match):
 
 
 def test_the_match_lasts_as_long_as_its_own_periods(match):
-    minutes = {"understat": 90, "tables": 122}.get(match["format"], 47 + 49 + 16 + 16)
+    minutes = {"understat": 90, "tables": 122, "espn": 126, "api_football": 122, "transfermarkt": 120}.get(
+        match["format"], 47 + 49 + 16 + 16
+    )
     assert match["stints"]["minutes"].sum() == pytest.approx(minutes)
 
 
 def test_shots_have_their_types_places_and_keepers(match):
     shots = match["placed_shots"]
+    if not has_shots(match):
+        assert shots.is_empty()
+        return
     kinds = [("open_play", True), ("header", False), ("open_play", True), ("penalty", True)]
     assert shots.select("shot_type", "is_goal").rows() == kinds[: 2 if match["format"] == "understat" else 4]
     assert shots.select("x", (pl.col("y") - 0.5).abs()).row(0) == pytest.approx((0.9, 0.05))
@@ -83,7 +92,7 @@ def test_names_are_unescaped(match):
 
 def test_only_opta_has_a_big_chance_mark(match):
     has_mark = match["format"].startswith(("opta", "statsperform"))
-    assert match["placed_shots"]["is_big_chance"][0] is (False if has_mark else None)
+    assert match["placed_shots"]["is_big_chance"].first() is (False if has_mark else None)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -96,6 +105,10 @@ def test_a_goal_too_many_rejects_the_match(name, tmp_path):
         "statsbomb": ('"home_score": 2', '"home_score": 1'),
         "wyscout": ('"scoreET": 2', '"scoreET": 1'),
         "understat": ('"h": "1"', '"h": "0"'),
+        "wyscout_api": ('"scoreET": 2', '"scoreET": 1'),
+        "espn": ('"score": "2"', '"score": "1"'),
+        "api_football": ('"goals": {"home": 2', '"goals": {"home": 1'),
+        "transfermarkt": ("Rovers,4", "Rovers,1"),
     }[name]
     files = {file: text.replace(*lower) for file, text in FORMATS[name]().items()}
     _, frames = read_folder(write_files(files, tmp_path / "in"), tmp_path / "home")

@@ -3,6 +3,7 @@
 import json
 from xml.sax.saxutils import quoteattr
 
+from tests.support import current_formats
 from tests.support.script import PERIOD_SECONDS, PERIOD_START, PLAYS, TEAMS, Play, name_of, plain_tables, squad
 
 
@@ -315,8 +316,16 @@ def understat():
     }
 
 
+def wyscout_api():
+    return current_formats.wyscout_api(wyscout())
+
+
 FORMATS = {
-    each.__name__: each for each in (tables, opta, statsperform_json, statsperform_xml, statsbomb, wyscout, understat)
+    each.__name__: each
+    for each in (
+        *(tables, opta, statsperform_json, statsperform_xml, statsbomb, wyscout, understat, wyscout_api),
+        *(current_formats.espn, current_formats.api_football, current_formats.transfermarkt),
+    )
 }
 
 

@@ -5,11 +5,15 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pm_pipeline.feeds.source import is_ignored, stamp_of
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text
 from pm_pipeline.table import digest
+
+if TYPE_CHECKING:
+    from pm_pipeline.settings import Section
 
 MAX_FOLDER_DEPTH = 32
 
@@ -20,10 +24,11 @@ class Listing:
     stamps: dict[str, str]  # by path; a stamp changes whenever its file does
     unreadable: dict[str, str]  # folders or files, with the cause
     last_change: float
+    choices: dict[str, "Section"]  # by provider: what the settings say to read of its files
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.sources, sorted(self.stamps.items()), sorted(self.unreadable))
+        return digest(self.sources, sorted(self.stamps.items()), sorted(self.unreadable), self.choices)
 
     def quiet_seconds(self) -> float:
         return time.time() - self.last_change
@@ -55,4 +60,4 @@ def list_sources(home: Home) -> Listing:
 
     landing, *others = home.sources()
     visit([landing] * os.path.lexists(landing) + others, 0)
-    return Listing(list(map(as_text, [landing, *others])), stamps, unreadable, max(changes))
+    return Listing(list(map(as_text, [landing, *others])), stamps, unreadable, max(changes), home.settings().choices)

@@ -10,6 +10,7 @@ from pm_pipeline.feeds.provider import Delivery, Label
 from pm_pipeline.feeds.providers import PROVIDERS
 from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import SourceFile, decode
+from pm_pipeline.settings import Section
 
 OUR_FAULT = "This is a fault in pm-pipeline, not in the file: please report it"
 
@@ -24,9 +25,9 @@ def recognise(file: SourceFile, head: bytes) -> tuple[str, Label] | None:
     return None
 
 
-def read_delivery(provider: str, name: str, delivery: Delivery) -> Feed:
+def read_delivery(provider: str, name: str, delivery: Delivery, choice: Section | None = None) -> Feed:
     with _owning_up(provider, name):
-        return PROVIDERS[provider].read(delivery).with_id_prefix(provider)
+        return PROVIDERS[provider].read(delivery, *filter(None, [choice])).with_id_prefix(provider)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
@@ -30,6 +31,7 @@ from pm_pipeline.feeds.schema import REFERENCE_TABLES, Feed
 from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home
 from pm_pipeline.paths import on_disk
+from pm_pipeline.settings import Section
 from pm_pipeline.table import digest
 from pm_pipeline.version import code_version
 
@@ -65,7 +67,7 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
     changed = unseen.union(path for path, stamp in listing.stamps.items() if stamps.get(path) != stamp)
     try:
         files = take_inventory(present, before.files, changed)
-        deliveries = dict(_read_changes(home, files, before, progress))
+        deliveries = dict(_read_changes(home, files, before, listing.choices, progress))
     finally:
         opened_zip.cache_clear()  # or Windows would not let the user move it
     _keep_one_kind(deliveries, before)
@@ -81,13 +83,18 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
 
 
 def _read_changes(
-    home: Home, files: dict[str, FileEntry], before: Catalogue, progress: Callable[[str], None]
+    home: Home,
+    files: dict[str, FileEntry],
+    before: Catalogue,
+    choices: dict[str, Section],
+    progress: Callable[[str], None],
 ) -> Iterator[tuple[str, DeliveryEntry]]:
     members = {member.file: member for entry in files.values() for member in entry.members}
     for provider, name, delivery in _deliveries(list(members.values())):
         key = f"{provider}:{name}"
         sources = sorted((file for found in delivery.values() for file in found), key=str)
-        fingerprint = digest(code_version(__name__), [(str(file), files[file.path].checksum) for file in sources])
+        checksums = [(str(file), files[file.path].checksum) for file in sources]
+        fingerprint = digest(code_version(__name__), checksums, choices.get(provider))
         last = before.deliveries.get(key, DeliveryEntry(""))
         if (parts := whole_parts(home, last)) != last.parts:
             last = msgspec.structs.replace(last, fingerprint="", parts=parts)
@@ -98,7 +105,8 @@ def _read_changes(
         else:
             progress(f"Reading {name}")
             stamps = {file.path: files[file.path].stamp for file in sources}
-            yield key, _read(home, provider, name, delivery, fingerprint, last, stamps)
+            read = partial(read_delivery, provider, name, delivery, choices.get(provider))
+            yield key, _read(home, read, delivery, fingerprint, last, stamps)
 
 
 def _deliveries(members: list[Member]) -> Iterator[tuple[str, str, Delivery]]:
@@ -113,8 +121,7 @@ def _deliveries(members: list[Member]) -> Iterator[tuple[str, str, Delivery]]:
 
 def _read(
     home: Home,
-    provider: str,
-    name: str,
+    read: Callable[[], Feed],
     delivery: Delivery,
     fingerprint: str,
     last: DeliveryEntry,
@@ -122,7 +129,7 @@ def _read(
 ) -> DeliveryEntry:
     try:
         outlines, is_shortened_on_purpose = outline_uncut(delivery, last.outlines)
-        feed = read_delivery(provider, name, delivery)
+        feed = read()
         if not is_shortened_on_purpose:
             with suppress(DamagedStoreError):
                 refuse_if_rows_are_lost(

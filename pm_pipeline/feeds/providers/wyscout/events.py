@@ -50,6 +50,7 @@ class Event(Struct, rename="camel", gc=False):
     sub_event_id: int | str
     tags: tuple[Tag, ...]
     positions: tuple[Point, ...]
+    xg: float | None = None  # only from the API
 
 
 class Substitution(Struct, rename="camel"):
@@ -140,6 +141,7 @@ def _add_shot(feed: FeedBuilder, event: Event, earlier: list[Event], sides: Mapp
     feed.shot(
         shot_type="header" if shot_type == "open_play" and HEAD_OR_BODY in tags else shot_type,
         is_goal=GOAL in tags,
+        provider_xg=event.xg,
         **buildup | ({"situation": "counter"} if COUNTER in tags else {}),
     )
 
