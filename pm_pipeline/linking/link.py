@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import polars as pl
 
 from pm_pipeline.checks.across import check_across
 from pm_pipeline.checks.people import NAMESAKES, under_own_ids
-from pm_pipeline.feeds.schema import FEED, MATCHES, PEOPLE, REJECTED, SIDES, feed_in
-from pm_pipeline.linking import players
+from pm_pipeline.feeds.schema import FEED, MATCHES, MEMBERSHIPS, PEOPLE, PROFILES, REJECTED, SIDES, feed_in
+from pm_pipeline.linking import players, squads
 from pm_pipeline.linking.clusters import Link, feed_of, resolve
 from pm_pipeline.linking.duplicates import duplicate_sides
 from pm_pipeline.linking.overrides import applicable, overrides_of
+from pm_pipeline.linking.profiles import first_known, with_profiles, with_usual_roles
 from pm_pipeline.linking.schema import LINK_NOTES, LINKS
 from pm_pipeline.names import fold
 from pm_pipeline.similarity import league_key
@@ -20,12 +22,12 @@ from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
 from pm_pipeline.table import Frames
 
-LINKED_TABLES = (MATCHES, REJECTED_MATCHES, MATCH_FINDINGS, PEOPLE, LINKS, NAMESAKES, LINK_NOTES)
+LINKED_TABLES = (MATCHES, REJECTED_MATCHES, MATCH_FINDINGS, PEOPLE, LINKS, NAMESAKES, LINK_NOTES, PROFILES)
 PLAYER_COLUMNS = pl.selectors.by_name("player_id", "assist_player_id", require_all=False)
 
 
 def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame) -> Frames:
-    """The tables of `LINKED_TABLES`, from the stint tables of every league-season."""
+    """The tables of `LINKED_TABLES`, from the stint tables of every league-season, and any profiles and memberships."""
 
     def rank(an_id: str) -> int:
         return [*feed_preference, feed_of(an_id)].index(feed_of(an_id))
@@ -34,31 +36,48 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     corpus = Corpus.of(
         _under_own_ids(frames, checked.namesakes) | {"matches": checked.matches, "people": checked.people}
     )
-    overrides, notes = applicable(overrides, corpus)
+    profiles, memberships = (frames.get(table.name, table.from_rows()) for table in (PROFILES, MEMBERSHIPS))
+    spells, played = (
+        squads.spells_at_clubs(corpus, memberships),
+        {*corpus.people["player_id"], *corpus.appearances["player_id"].unique()},
+    )
+    corpus = replace(corpus, people=with_profiles(corpus, profiles))
+    overrides, notes = applicable(overrides, corpus, set(profiles["player_id"]))
     duplicates = duplicate_sides(corpus)
+    same_players = [*players.by_lineups(corpus, duplicates), *players.by_birth_date(corpus.people)]
+    alike = squads.alike_squads(corpus.people, spells, same_players)
+    same_players += squads.by_club(corpus.people, spells, alike)
     sides = corpus.sides()
     duplicate_clubs = duplicates.join(sides, on=["match_id", "side"]).join(
         sides, left_on=["match_id_other", "side_other"], right_on=["match_id", "side"], suffix="_other"
     )
+    same_clubs = squads.same_clubs(alike, sides)
     league_ranks = dict(sides.select("league", FEED).unique().group_by("league").agg("feed").iter_rows())
     sizes = dict(sides["league"].value_counts().rows())
     leagues = resolve(
-        _league_links(sides, duplicate_clubs),
+        [*_league_links(sides, duplicate_clubs), *squads.same_leagues(sides, same_clubs)],
         overrides_of(overrides, "league"),
         lambda name: (min(map(rank, league_ranks[name])), -sizes[name]),
     )
     sides = sides.with_columns(_renamed(pl.col("league"), leagues))
     same_matches = [(a, b, "date and line-ups") for a, b in duplicates.select("match_id", "match_id_other").rows()]
-    same_players = [*players.by_lineups(corpus, duplicates), *players.by_birth_date(corpus.people)]
+    same_clubs = [*_club_links(sides, duplicate_clubs), *same_clubs]
     mappings = {
         "league": leagues,
-        "club": resolve(_club_links(sides, duplicate_clubs), overrides_of(overrides, "club"), rank, one_per_feed=True),
-        "player": resolve(same_players, overrides_of(overrides, "player"), rank, one_per_feed=True),
+        "club": resolve(same_clubs, overrides_of(overrides, "club"), rank, one_per_feed=True),
+        "player": resolve(
+            same_players,
+            overrides_of(overrides, "player"),
+            lambda an_id: (an_id not in played, rank(an_id)),
+            one_per_feed=True,
+        ),
         "match": resolve(same_matches + [(a, b, "date, clubs and score") for a, b in checked.repeats], [], rank),
     }
     matches = corpus.matches.filter(~pl.col("match_id").is_in(list(mappings["match"]))).with_columns(
         _renamed(pl.col("league"), leagues), _renamed(pl.col("home_team_id", "away_team_id"), mappings["club"])
     )
+    mappings["player"] = {an_id: same for an_id, same in mappings["player"].items() if same[0] in played}
+    people, profiles = (_merged(rows, mappings["player"], played) for rows in (corpus.people, profiles))
     links = [(kind, an_id, *same) for kind, mapping in mappings.items() for an_id, same in sorted(mapping.items())]
     found = (
         frames["matches"]
@@ -76,7 +95,8 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
         .sort("league", "season", pl.exclude("league", "season")),
         "namesakes": checked.namesakes,
         "link_notes": LINK_NOTES.from_rows({"note": note} for note in notes),
-        "people": _merged_people(corpus.people, mappings["player"]),
+        "people": people,
+        "profiles": profiles,
         "links": pl.DataFrame(links, schema=LINKS.schema, orient="row"),
     }
 
@@ -85,7 +105,8 @@ def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
     """`keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
     same, frames = same_as(linked["links"], "player"), _under_own_ids(frames, linked["namesakes"])
     renamed = {name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()}
-    return Corpus.of((renamed if same else frames) | linked)
+    corpus = Corpus.of((renamed if same else frames) | linked)
+    return replace(corpus, appearances=with_usual_roles(corpus.appearances, linked["profiles"]))
 
 
 def same_as(links: pl.DataFrame, kind: str) -> dict[str, str]:
@@ -146,12 +167,8 @@ def _with_one_name_per_club(matches: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _merged_people(people: pl.DataFrame, same: dict[str, tuple[str, str]]) -> pl.DataFrame:
-    """Each fact from the preferred feed that has it."""
-    return (
-        people.sort(pl.col("player_id").is_in(list(same)), "player_id")
-        .with_columns(_renamed(pl.col("player_id"), same))
-        .group_by("player_id")
-        .agg(pl.all().drop_nulls().first())
-        .sort("player_id")
-    )
+def _merged(people: pl.DataFrame, same: dict[str, tuple[str, str]], played: set[str]) -> pl.DataFrame:
+    """Of those who played, with each fact from the preferred feed that has it."""
+    ordered = people.sort(pl.col("player_id").is_in(list(same)), "player_id", maintain_order=True)
+    renamed = ordered.with_columns(_renamed(pl.col("player_id"), same))
+    return first_known(renamed.filter(pl.col("player_id").is_in(played)))

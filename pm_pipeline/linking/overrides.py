@@ -45,8 +45,11 @@ def overrides_of(overrides: pl.DataFrame, kind: str) -> list[tuple[str, str | No
     return overrides.filter(pl.col("kind") == kind).select("id", "same_as").rows()
 
 
-def applicable(overrides: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, list[str]]:
-    """The rows that can be true of these matches, and a note on each of the others."""
+def applicable(overrides: pl.DataFrame, corpus: Corpus, described: set[str]) -> tuple[pl.DataFrame, list[str]]:
+    """The rows that can be true of these matches, and a note on each of the others.
+
+    The players who are `described` by a profile need have no match.
+    """
     if overrides.is_empty():
         return overrides, []
     sides, players = corpus.sides(), corpus.appearances.select("match_id", id="player_id")
@@ -60,8 +63,8 @@ def applicable(overrides: pl.DataFrame, corpus: Corpus) -> tuple[pl.DataFrame, l
     def fault(kind: str, an_id: str, other: str | None) -> str | None:
         ids = [an_id] if kind == "fifa" or other in (None, an_id) else [an_id, other]
         found = [set(matches_of[kind].filter(id=each)["match_id"]) for each in ids]
-        if not all(found):
-            return f"no accepted match has {ids[found.index(set())]}"
+        if unknown := [each for each, matches in zip(ids, found, strict=True) if not matches and each not in described]:
+            return f"no accepted match has {unknown[0]}"
         return f"both play in {min(shared)}" if len(found) == 2 and (shared := found[0] & found[1]) else None
 
     faults = {row: fault(*row) for row in overrides.rows()}

@@ -44,8 +44,8 @@ def link_valuations(rows: pl.DataFrame, player_ids: pl.Series, links: pl.DataFra
 
 
 def link_tiers(rows: pl.DataFrame, matches: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    """The user's `leagues` table comes before what the name says. A league's exact name comes before its like."""
-    same, rows = same_as(links, "league"), rows.sort(pl.all(), descending=True)
+    """The first row for a league decides, then a row for a name like it, and then what its name says."""
+    same, rows = same_as(links, "league"), rows.reverse()
     told = {same.get(league, league): (country, tier) for league, country, tier in rows.iter_rows()}
     names = matches.filter(kind="league")["league"].unique().sort()
     alike = WELL_KNOWN | {

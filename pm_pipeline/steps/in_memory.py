@@ -14,7 +14,7 @@ from pm_pipeline.settings import parse_settings
 from pm_pipeline.steps.matches import linked_matches
 from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import ratings, tuning_grid
-from pm_pipeline.steps.sources import raw_feed, raw_leagues, raw_valuations
+from pm_pipeline.steps.sources import raw_feed, raw_leagues, raw_profiles, raw_valuations
 from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
 from pm_pipeline.table import Frames, Table
 
@@ -34,7 +34,7 @@ def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
     sources: dict[tuple[Step, str | None], Frames] = {
         (raw_feed, key): merge_deliveries([season]).frames() for key, season in feed.by_partition()
     }
-    sources |= {(each, None): feed.frames() for each in (raw_valuations, raw_leagues)}
+    sources |= {(each, None): feed.frames() for each in (raw_valuations, raw_leagues, raw_profiles)}
     run = MemoryRun(settings, sources)
     found: Frames = {}
     for step, wanted in RETURNED.items():

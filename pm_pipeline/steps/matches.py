@@ -9,7 +9,7 @@ from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.linking import schema
 from pm_pipeline.linking.fifa import link_keepers
 from pm_pipeline.linking.link import LINKED_TABLES, link, linked_corpus
-from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa
+from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa, raw_profiles
 from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, digest
@@ -39,13 +39,14 @@ def stint_goals_add_up(inputs: Inputs, frames: Frames) -> pl.DataFrame:
 @step(
     "matches",
     LINKED_TABLES,
-    [league_seasons, stints, manual_links],
+    [league_seasons, stints, raw_profiles, manual_links],
     settings=["feed_preference"],
     checks=[no_match_is_rejected, no_match_needs_mending, stint_goals_add_up],
 )
 def linked_matches(inputs: Inputs) -> Frames:
     """One row per accepted match over all feeds, with each player, club and league under one id."""
-    return link(inputs.read(stints), inputs.settings.feed_preference, inputs.read(manual_links)["overrides"])
+    frames = inputs.read(stints) | inputs.read(raw_profiles)
+    return link(frames, inputs.settings.feed_preference, inputs.read(manual_links)["overrides"])
 
 
 @view(linked_matches)

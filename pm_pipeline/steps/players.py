@@ -8,17 +8,18 @@ from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import step
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import classic, schema
-from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players
+from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players, known_contracts
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
-from pm_pipeline.steps.matches import corpus, known
+from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, Table
 
 
-@step("ratings", [PLAYERS], [corpus, known])
+@step("ratings", [PLAYERS], [corpus, known, linked], settings=["rating_date"])
 def players(inputs: Inputs) -> Frames:
     """One row per player: his usual position, and where he last played."""
-    return {"players": describe_players(corpus(inputs), known(inputs))}
+    contracts = known_contracts(linked(inputs)["profiles"], corpus(inputs), inputs.settings.rating_date)
+    return {"players": describe_players(corpus(inputs), known(inputs), contracts)}
 
 
 @step("classic_ratings", [schema.BASIC_PLUS_MINUS], [known])

@@ -1,11 +1,13 @@
 """What the user delivered, as the last scan found it. Each has a data version that follows its content alone."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, REFERENCE, SOURCE_FILES
 from pm_pipeline.feeds.repeats import merge_deliveries
-from pm_pipeline.feeds.schema import FIFA_ROWS, LEAGUES, MATCH_TABLES, ODDS_ROWS, VALUATIONS
+from pm_pipeline.feeds.schema import FIFA_ROWS, LEAGUES, MATCH_TABLES, MEMBERSHIPS, ODDS_ROWS, PROFILES, VALUATIONS
 from pm_pipeline.graph.delivered import Delivered
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Source, check
@@ -40,18 +42,28 @@ def _league_seasons(delivered: Delivered, _: None) -> Frames:
     }
 
 
-def _reference(name: str, provider: str, table: Table, description: str) -> Source:
+def _reference(name: str, providers: Sequence[str], tables: Sequence[Table], description: str) -> Source:
+    """The rows of the earlier providers come first."""
+
     def read(delivered: Delivered, _: None) -> Frames:
-        feeds = delivered.catalogue.of_provider(provider).read_parts(delivered.home, REFERENCE)
-        return {table.name: table.concat(getattr(feed, table.name) for feed in feeds)}
+        feeds = [delivered.catalogue.of_provider(each).read_parts(delivered.home, REFERENCE) for each in providers]
+        return {
+            table.name: table.concat(
+                table.concat(getattr(feed, table.name) for feed in of_one).sort(pl.all()) for of_one in feeds
+            )
+            for table in tables
+        }
+
+    def fingerprint(delivered: Delivered, _: None) -> str:
+        return digest([delivered.catalogue.of_provider(each).fingerprint(REFERENCE) for each in providers])
 
     return Source(
         name=name,
         group="sources",
         description=description,
         module=__name__,
-        tables=[table],
-        fingerprint=lambda delivered, _: delivered.catalogue.of_provider(provider).fingerprint(REFERENCE),
+        tables=tables,
+        fingerprint=fingerprint,
         read=read,
     )
 
@@ -95,13 +107,22 @@ raw_feed = Source(
         delivered.catalogue.read_parts(delivered.home, partition)
     ).frames(),
 )
-raw_odds = _reference("raw_odds", "odds", ODDS_ROWS, "One row per match and bookmaker in the odds files.")
-raw_fifa = _reference("raw_fifa", "fifa", FIFA_ROWS, "One row per player and edition in EA FIFA's tables.")
+raw_odds = _reference("raw_odds", ["odds"], [ODDS_ROWS], "One row per match and bookmaker in the odds files.")
+raw_fifa = _reference("raw_fifa", ["fifa"], [FIFA_ROWS], "One row per player and edition in EA FIFA's tables.")
 raw_valuations = _reference(
-    "raw_valuations", "tables", VALUATIONS, "One row per dated market value in the plain tables."
+    "raw_valuations", ["tables", "transfermarkt"], [VALUATIONS], "One row per dated market value in the source files."
 )
 raw_leagues = _reference(
-    "raw_leagues", "tables", LEAGUES, "One row per league whose country and tier the plain tables give."
+    "raw_leagues",
+    ["tables", "transfermarkt", "espn"],
+    [LEAGUES],
+    "One row per league whose country and tier a source gives.",
+)
+raw_profiles = _reference(
+    "raw_profiles",
+    ["tables", "transfermarkt", "api-football"],
+    [PROFILES, MEMBERSHIPS],
+    "One row per player that a source describes apart from any match, such as by his birth date or contract.",
 )
 manual_links = Source(
     name="manual_links",
@@ -112,4 +133,4 @@ manual_links = Source(
     fingerprint=lambda delivered, _: digest(delivered.manual_links),
     read=_manual_links,
 )
-SCANNED = (league_seasons, raw_feed, raw_odds, raw_fifa, raw_valuations, raw_leagues)  # what a scan finds
+SCANNED = (league_seasons, raw_feed, raw_odds, raw_fifa, raw_valuations, raw_leagues, raw_profiles)  # what a scan finds

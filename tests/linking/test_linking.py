@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.schema import FIFA_ROWS, KEEPER_SKILLS, ODDS_ROWS
+from pm_pipeline.feeds.schema import FIFA_ROWS, KEEPER_SKILLS, MEMBERSHIPS, ODDS_ROWS, PROFILES
 from pm_pipeline.linking.fifa import link_keepers
 from pm_pipeline.linking.link import link, linked_corpus, same_as
 from pm_pipeline.linking.odds import link_odds
@@ -53,15 +53,48 @@ def test_a_match_in_two_feeds_counts_once_and_links_its_players_clubs_and_league
     assert link(frames, PREFERENCE[::-1], NO_OVERRIDES)["matches"]["match_id"].str.starts_with("tables").all()
 
 
-@pytest.mark.parametrize("has_birth_dates", [False, True])
-def test_without_a_shared_match_a_name_links_nobody_unless_the_birth_date_agrees(small_tables, has_birth_dates):
-    early, late = (only(small_tables, pl.col("season") == season) for season in ("2016-17", "2017-18"))
-    frames = together(
-        *(as_feed(*each, has_birth_dates=has_birth_dates) for each in ((early, "tables"), (late, "wyscout")))
-    )
+def one_season_after_another(tables, later_league="Simulated League 1", **options):
+    early, late = (only(tables, pl.col("season") == season) for season in ("2016-17", "2017-18"))
+    renamed = pl.col("home_team", "away_team").str.replace("Simulated", "Made-up")
+    late["matches"] = late["matches"].with_columns(renamed, league=pl.lit(later_league))
     in_both = set(early["lineups"]["player_id"]) & set(late["lineups"]["player_id"])
-    expected = {f"tables:{each}": f"wyscout:{each}" for each in in_both if has_birth_dates}
+    return together(as_feed(early, "tables", **options), as_feed(late, "wyscout", **options)), in_both
+
+
+def test_without_a_shared_match_the_birth_date_and_name_link_a_player_wherever_he_goes(small_tables):
+    frames, in_both = one_season_after_another(small_tables, has_birth_dates=True)
+    expected = {f"tables:{each}": f"wyscout:{each}" for each in in_both}
     assert same_as(link(frames, PREFERENCE, NO_OVERRIDES)["links"], "player") == expected
+
+
+def test_a_feed_that_takes_over_from_another_is_linked_by_its_squads_and_never_by_a_name_alone(small_tables):
+    frames, _ = one_season_after_another(small_tables, "Made-up Division")
+    links, number = link(frames, PREFERENCE, NO_OVERRIDES)["links"], pl.col("team_id").str.tail(4)
+    clubs = frames["squads"].group_by(pl.col("player_id").str.tail(6)).agg(seasons=pl.len(), clubs=number.n_unique())
+    stayed = clubs.filter(seasons=2, clubs=1)["player_id"]
+    assert 0 < len(stayed) < clubs.filter(seasons=2).height
+    assert same_as(links, "player") == {f"tables:{each}": f"wyscout:{each}" for each in stayed}
+    assert same_as(links, "club") == {
+        f"tables:Simulated Club 1-0{each}": f"wyscout:Made-up Club 1-0{each}" for each in range(1, 7)
+    }
+    assert same_as(links, "league") == {"Simulated League 1": "Made-up Division"}
+
+
+def test_profiles_give_ages_and_roles_to_another_feeds_players_without_any_match_of_their_own(small_tables):
+    frames, described = as_feed(small_tables, "wyscout"), as_feed(small_tables, "transfermarkt", has_birth_dates=True)
+    profiles = PROFILES.gather([described["people"].unique("player_id").with_columns(position=pl.lit("CB"))])
+    memberships = MEMBERSHIPS.gather([described["squads"].with_columns(until=dt.date(2030, 1, 1))])
+    frames |= {"profiles": profiles, "memberships": memberships}
+    corpus = linked_corpus(frames, link(frames, ["transfermarkt"], NO_OVERRIDES))
+    assert corpus.people["player_id"].str.starts_with("wyscout").all()
+    born = {each[-6:]: day for each, day in corpus.people["player_id", "birth_date"].rows()}
+    assert born == {each[-6:]: day for each, day in profiles["player_id", "birth_date"].rows()}
+    assert set(corpus.appearances["position", "role"].rows()) == {
+        ("GK", "GK"),
+        ("DF", "CB"),
+        ("MF", None),
+        ("FW", None),
+    }
 
 
 def test_the_override_file_joins_and_parts_players(small_tables, tmp_path):

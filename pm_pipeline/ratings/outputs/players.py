@@ -1,5 +1,7 @@
 """Who each player is: his usual position, and where he last played."""
 
+import datetime as dt
+
 import polars as pl
 
 from pm_pipeline.feeds.schema import PEOPLE
@@ -8,6 +10,7 @@ from pm_pipeline.ratings.schema import TEAM_ID
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import DATE, TEXT, Table
 
+SUMMER_BREAK = dt.timedelta(days=90)
 PLAYERS = Table(
     "players",
     "One row per player who was on the pitch. One who came on unnamed has an id and no name",
@@ -19,12 +22,19 @@ PLAYERS = Table(
         "league": (TEXT, "That club's latest league; NULL if it is known only from cups or internationals"),
         "team_id": TEAM_ID,
         "last_played": (DATE, "The day of his latest match"),
+        "contract_end": (DATE, "When his contract ends; NULL if that was not known on the rating date"),
         "search_name": (TEXT, "His names in lower case and without accents"),
     },
 )
 
 
-def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
+def known_contracts(profiles: pl.DataFrame, corpus: Corpus, rating_date: dt.date | None) -> pl.DataFrame:
+    """A source made after the rating date is hindsight. With no such date, ratings stand through a summer break."""
+    day = rating_date or (corpus.day_after + SUMMER_BREAK if corpus.matches.height else dt.date.min)
+    return profiles.filter((pl.col("as_of") <= day).fill_null(True)).select("player_id", "contract_end")
+
+
+def describe_players(corpus: Corpus, known: Corpus, contracts: pl.DataFrame) -> pl.DataFrame:
     """`known` is the part of `corpus` before the rating date. A later match places only those new in it."""
     sides = corpus.sides().with_columns(is_known=pl.col("match_id").is_in(known.matches["match_id"].implode()))
     sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index("order")
@@ -47,6 +57,7 @@ def describe_players(corpus: Corpus, known: Corpus) -> pl.DataFrame:
         .join(positions, on="player_id", how="left")
         .join(roles, on="player_id", how="left")
         .join(corpus.people.drop("position"), on="player_id", how="left")
+        .join(contracts, on="player_id", how="left")
         .sort("player_id")
     )
     names = players.select(pl.concat_str("name", "full_name", separator=" ", ignore_nulls=True)).to_series()

@@ -1,0 +1,42 @@
+"""What sources say of players apart from their matches, given to the players that they are linked to."""
+
+import polars as pl
+
+from pm_pipeline.checks.dates import OLDEST, YOUNGEST
+from pm_pipeline.feeds.positions import LINE_OF, ROLE_OF
+from pm_pipeline.feeds.schema import PEOPLE
+from pm_pipeline.stints.corpus import Corpus
+
+
+def with_profiles(corpus: Corpus, profiles: pl.DataFrame) -> pl.DataFrame:
+    """One row for each id in either. A birth date that his matches rule out is not taken."""
+    debuts = (
+        corpus.appearances.join(corpus.matches, on="match_id").group_by("player_id").agg(first=pl.col("date").min())
+    )
+    age = pl.col("first").dt.year() - pl.col("birth_date").dt.year()
+    believed = profiles.join(debuts, on="player_id", how="left", maintain_order="left").with_columns(
+        pl.when(age.is_between(YOUNGEST, OLDEST).fill_null(True)).then("birth_date")
+    )
+    return first_known(PEOPLE.concat([corpus.people, believed.drop_nulls("name")]))
+
+
+def first_known(rows: pl.DataFrame) -> pl.DataFrame:
+    """For each player, each fact from the first row that has it."""
+    return rows.group_by("player_id").agg(pl.all().drop_nulls().first()).sort("player_id")
+
+
+def with_usual_roles(appearances: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
+    """Where a match gives no role. A profile is of him as he is now, so it never overrules the line he played in."""
+    usual = profiles.select(
+        "player_id",
+        usual_line=pl.col("position").replace_strict(LINE_OF, default=None),
+        usual_role=pl.col("position").replace_strict(ROLE_OF, default=None),
+    ).drop_nulls("usual_line")
+    if usual.is_empty():
+        return appearances
+    line = pl.coalesce("position", "usual_line")
+    return (
+        appearances.join(usual, on="player_id", how="left", maintain_order="left")
+        .with_columns(position=line, role=pl.coalesce("role", pl.when(line == pl.col("usual_line")).then("usual_role")))
+        .select(appearances.columns)
+    )
