@@ -86,7 +86,7 @@ class Home:
 
     @property
     def where_to_put_files(self) -> str:
-        return f"No matches yet: put files in {self.landing}, or try `plusminus fetch wyscout`."
+        return f"No matches yet: put files in {self.landing}, or try `plusminus fetch transfermarkt`."
 
     def create(self) -> "Home":
         """Stamped before anything is stored in this format, so that an older release keeps out."""

@@ -19,7 +19,8 @@ from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text
 
 ADVICE = (
-    "Put files in the first of those folders, name another with `plusminus run PATH`, or try `plusminus fetch wyscout`."
+    "Put files in the first of those folders, name another with `plusminus run PATH`, "
+    "or try `plusminus fetch transfermarkt`."
 )
 FINDINGS = {NO_XG: "lost their xG", REPAIRED: "needed a repair"}
 

@@ -41,7 +41,9 @@ def test_the_demo_works_once_installed(origin, tmp_path):
     shutil.rmtree(source)
     demo = subprocess.run([python.with_name("plusminus"), "demo"], cwd=tmp_path, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
-    assert all(words in demo.stdout for words in ("Simulated Player", "plusminus fetch wyscout", "report/index.html"))
+    assert all(
+        words in demo.stdout for words in ("Simulated Player", "plusminus fetch transfermarkt", "report/index.html")
+    )
 
 
 def test_dagster_dev_loads_from_the_checkout(tmp_path):

@@ -1,0 +1,1 @@
+"""Downloading from each open source, through one layer."""

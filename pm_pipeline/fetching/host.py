@@ -1,0 +1,46 @@
+"""What each source of downloads says of itself."""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.fetching.downloader import Downloader, Progress
+from pm_pipeline.home import Home
+
+# A finished match whose details are missing is asked for again until they were fetched this long after it.
+LATE_DETAILS = dt.timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str  # also of its folder in `landing/`
+    addresses: tuple[str, ...]
+    terms: str
+    by_hand: str
+    pause_seconds: float = 0
+
+    @contextmanager
+    def connect(
+        self, home: Home, mirrors: Sequence[str], progress: Progress, secret_headers: Mapping[str, str] | None = None
+    ) -> Iterator[Downloader]:
+        """With `mirrors`, no other address is ever asked. The sensor waits for as long as this is open."""
+        folder, addresses = home.create().landing / self.name, mirrors or self.addresses
+        with (
+            home.lock("fetch"),
+            Downloader(addresses, folder, self.by_hand, progress, self.pause_seconds, secret_headers or {}) as opened,
+        ):
+            yield opened
+
+
+def season_named(text: str) -> str:
+    try:
+        return cells.season(text)
+    except ValueError as error:
+        raise PlusMinusError(f"{text!r} {error}.") from None
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
