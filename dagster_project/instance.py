@@ -82,7 +82,9 @@ def instance_config(home: Home, settings: Settings) -> dict[str, Any]:
                 "config": {"base_dir": str(home.dagster)},
             }
         },
-        "retention": {"sensor": {"purge_after_days": {"skipped": 1, "success": 30, "failure": 30}}},
+        "retention": {
+            kind: {"purge_after_days": {"skipped": 1, "success": 30, "failure": 30}} for kind in ("sensor", "schedule")
+        },
     }
     if settings.cluster:
         broker = {"env": BROKER_VARIABLE}

@@ -7,6 +7,7 @@ import dagster as dg
 
 from dagster_project.lineage import STEPS
 from dagster_project.resources import Pipeline, as_failure
+from pm_pipeline.fetching.named import fetch_named
 from pm_pipeline.steps.report import report
 from pm_pipeline.steps.sources import raw_feed, source_files
 from pm_pipeline.steps.stints import stints
@@ -39,4 +40,16 @@ def STUDY() -> None:
     compare_xg_families()
 
 
-JOBS: list[Any] = [SCAN, LOAD, REFIT, PUBLISH, STUDY]
+@dg.op(out=dg.Out(dg.Nothing))
+def fetch_named_sources(context: dg.OpExecutionContext, pipeline: Pipeline) -> None:
+    with as_failure():
+        for note in fetch_named(pipeline.home, lambda *_: None):
+            context.log.info(note)
+
+
+@dg.job(name="fetch", description="Download what is new from the sources named under [fetch] in plusminus.toml.")
+def FETCH() -> None:
+    fetch_named_sources()
+
+
+JOBS: list[Any] = [FETCH, SCAN, LOAD, REFIT, PUBLISH, STUDY]

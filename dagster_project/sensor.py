@@ -1,5 +1,6 @@
 """Keeping the ratings current: scan once the files are still, load what changed, then refit once."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import dagster as dg
@@ -33,7 +34,9 @@ GOAL_TAG = "plusminus/goal"  # the same for every attempt at the same work on th
 def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
     home, instance = Home.locate().create(), context.instance
     try:
-        with home.lock("command").acquire(timeout=0), home.lock("work").acquire(timeout=0):
+        with ExitStack() as held:
+            for name in ("fetch", "command", "work"):
+                held.enter_context(home.lock(name).acquire(timeout=0))
             fail_abandoned_runs(instance, is_command_line=True)
             is_backfilling = any(each.status.name == "REQUESTED" for each in instance.get_backfills(limit=20))
             if is_backfilling or instance.get_runs_count(dg.RunsFilter(statuses=ACTIVE)):
@@ -42,7 +45,7 @@ def new_data(context: dg.SensorEvaluationContext) -> list[dg.RunRequest] | dg.Sk
             forget_code_versions()  # its runs load the code afresh
             return _next_runs(instance, HomeRun.as_published(home))
     except Timeout:
-        return dg.SkipReason("Waiting for a run to end.")
+        return dg.SkipReason("Waiting for a run or a fetch to end.")
     except PlusMinusError as error:
         raise dg.Failure(str(error)) from None
 
