@@ -38,7 +38,7 @@ def demo(
         questions.top(limit=10, home=place.root)
     quoted = f'"{home}"' if sys.platform == "win32" else shlex.quote(str(home))
     say(f"\nSee it with:  plusminus report --home {quoted}")
-    say("All of this is simulated. For real matches: `plusminus fetch wyscout`, and then `plusminus run`.")
+    say("All of this is simulated. For real matches: `plusminus fetch transfermarkt`, and then `plusminus run`.")
 
 
 def run(
@@ -111,7 +111,7 @@ def status(form: FormatOption = "table", home: HomeOption = None) -> None:
     from pm_pipeline.feeds.discovery.catalogue import Catalogue
     from pm_pipeline.feeds.discovery.listing import list_sources
     from pm_pipeline.home import Home
-    from pm_pipeline.queries.status import match_lines, status
+    from pm_pipeline.queries.status import age_lines, match_lines, status
 
     place = Home.locate(home)
     if not place.root.is_dir():
@@ -120,7 +120,7 @@ def status(form: FormatOption = "table", home: HomeOption = None) -> None:
     show(status(place, catalogue), form)
     if place.warehouse.exists():
         ratings = questions.open_ratings(home, form)
-        for line in match_lines(ratings):
+        for line in (*age_lines(ratings), *match_lines(ratings)):
             say(line, form)
         for note in ratings.table("notes")["note"]:
             say(f"note: {note}", form)

@@ -1,5 +1,6 @@
 """Where each league and season stands: as published, and as the last scan found it."""
 
+import datetime as dt
 from collections.abc import Iterator
 
 import polars as pl
@@ -42,3 +43,10 @@ def match_lines(warehouse: Warehouse) -> Iterator[str]:
                 yield f"{outcome}: {match_id}: {file}: {reason}"
             if rows.height > MOST_LISTED:
                 yield f"{outcome}: {rows.height - MOST_LISTED:,} more, which `plusminus export {name}` saves"
+
+
+def age_lines(warehouse: Warehouse) -> Iterator[str]:
+    for feed, last_date in warehouse.table("feeds").rows():
+        days = (dt.date.today() - last_date).days
+        age = {0: "today", 1: "yesterday"}.get(days, f"{days:,} days ago" if days > 0 else "which is still to come")
+        yield f"{feed}: its last {'value' if feed == 'valuations' else 'match'} is of {last_date}, {age}"

@@ -46,6 +46,7 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
         .filter("is_barely_connected")
         .group_by("league", maintain_order=True)
         .agg(others="other_league"),
+        "feeds": warehouse.table("feeds"),
         "troubled": warehouse.table("league_seasons").filter(pl.col("state") != "ok"),
     }
     about = {

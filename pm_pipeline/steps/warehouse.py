@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from pm_pipeline.evaluation.schema import UNCONVERGED
-from pm_pipeline.feeds.schema import MATCHES, NO_XG, PARTITION
+from pm_pipeline.feeds.schema import FEED, MATCHES, NO_XG, PARTITION
 from pm_pipeline.graph.fitted import MODEL
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Publication
@@ -21,7 +21,7 @@ from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.steps.sources import FOUND, STATES, league_seasons, manual_links, source_files
 from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.schema import WAITING_MATCHES
-from pm_pipeline.store.schema import FIT, LEAGUE_SEASONS, NOTES
+from pm_pipeline.store.schema import FEEDS, FIT, LEAGUE_SEASONS, NOTES
 from pm_pipeline.store.warehouse import publish
 from pm_pipeline.table import digest
 from pm_pipeline.version import release
@@ -62,6 +62,7 @@ def _write(inputs: Inputs, home: Home) -> list[Path]:
         "xg_scores": pl.concat([studied["xg_scores"], unstudied]),
         "fit": _fit(inputs),
         "notes": NOTES.from_rows({"note": note} for note in _notes(inputs)),
+        "feeds": _feeds(inputs),
         "league_seasons": _league_seasons(inputs, sources[STATES.name]),
     }
     publish(home, corpus(inputs).frames() | studied | sources | about, stored)
@@ -101,6 +102,16 @@ def _notes(inputs: Inputs) -> Iterator[str]:
         yield "The xG study was made before the data or the xG model last changed: `plusminus study` renews it."
     if inplay.hazards(inputs).matches < PRIOR_MATCHES:
         yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."
+
+
+def _feeds(inputs: Inputs) -> pl.DataFrame:
+    priced = linked(inputs)["matches"].join(inputs.read(outside.odds)["odds"], on="match_id", how="semi")
+    dated = [
+        inputs.read(stints, MATCHES)["matches"].select(FEED, "date"),
+        priced.select(feed=pl.lit("odds"), date="date"),
+        inputs.read(outside.valuations)["valuations"].select(feed=pl.lit("valuations"), date="date"),
+    ]
+    return FEEDS.conform(pl.concat(dated).group_by("feed").agg(last_date=pl.col("date").max())).sort("feed")
 
 
 def _league_seasons(inputs: Inputs, states: pl.DataFrame) -> pl.DataFrame:

@@ -53,6 +53,14 @@ LEAGUE_SEASONS = Table(
         "inputs": (TEXT, "A digest of its data"),
     },
 )
+FEEDS = Table(
+    "feeds",
+    "One row per feed that has a sound match, and one each for the odds and the market values",
+    {
+        "feed": (TEXT, "Its name, as in the ids"),
+        "last_date": (DATE, "The day of its latest match, or of the latest value"),
+    },
+)
 NOTES = Table("notes", "One row per caution about this fit", {"note": (TEXT, "In a sentence")})
 
 WAREHOUSE_TABLES = (
@@ -99,6 +107,7 @@ WAREHOUSE_TABLES = (
     FIT,
     NOTES,
     LEAGUE_SEASONS,
+    FEEDS,
     SOURCE_FILES,
     PROBLEMS,
 )

@@ -1,5 +1,6 @@
 // Choosing the page from the address.
-const CREDITS = { wyscout: "Wyscout data: Pappalardo et al., Scientific Data 6:236 (2019), CC BY 4.0.", statsbomb: "Data from StatsBomb." };
+const CREDITS = { wyscout: "Wyscout data: Pappalardo et al., Scientific Data 6:236 (2019), CC BY 4.0.", statsbomb: "Data from StatsBomb.",
+  transfermarkt: "Transfermarkt's data, through dcaribou/transfermarkt-datasets.", espn: "Data from ESPN.", "api-football": "Data from API-Football." };
 const PAGES = new Map(Object.entries({
   shortlist: shortlistPage, player: playerPage, club: clubPage, leagues: leaguesPage, years: yearsPage, matches: matchesPage, match: matchPage, trust: trustPage,
 }));
@@ -23,6 +24,13 @@ async function showPage() {
   }
 }
 
+// Counted when the page is read, which may be long after it was made.
+function ageOf({ feed, last_date }) {
+  const days = Math.floor((Date.now() - Date.parse(last_date)) / 864e5);
+  const what = { valuations: "The last market value", odds: "The last match with odds" }[feed] ?? `The last match from ${feed}`;
+  return `${what} is of ${last_date}, ${new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(-days, "day")}.`;
+}
+
 loadCore().then(() => {
   const { fit, troubled } = core;
   const links = { shortlist: "Shortlist", leagues: core.leagues.length && "Leagues", years: core.years.length && "Players of the year", matches: "Matches", trust: "Can I trust it?" };
@@ -31,8 +39,8 @@ loadCore().then(() => {
     fit.is_simulated && h("p", {}, "Simulated data: none of these players, clubs or matches exists."),
     troubled.length > 0 && h("p", {}, `Out of date or missing, because a file could not be read: ${pluck(troubled, "partition").join(", ")}.`)));
   const made = `Made on ${fit.published_at.slice(0, 10)} by pm-pipeline ${fit.release}.`;
-  const credits = Object.entries(CREDITS).filter(([feed]) => core.players.some((player) => player.player_id.startsWith(`${feed}:`)));
-  document.querySelector("footer").append([fit.rating_date ? `Ratings from matches before ${fit.rating_date}.` : "Nothing could be rated.", made, ...credits.map(([, credit]) => credit)].join(" "));
+  const credits = Object.entries(CREDITS).filter(([feed]) => core.feeds.some((row) => row.feed === feed));
+  document.querySelector("footer").append([fit.rating_date ? `Ratings from matches before ${fit.rating_date}.` : "Nothing could be rated.", ...core.feeds.map(ageOf), made, ...credits.map(([, credit]) => credit)].join(" "));
   addEventListener("hashchange", showPage);
   showPage();
 });
