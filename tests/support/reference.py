@@ -6,7 +6,7 @@ from pathlib import Path
 import typer.main
 
 from dagster_project.cli import app
-from pm_pipeline.settings import ClusterSettings, Settings, XgSettings
+from pm_pipeline.settings import ClusterSettings, FetchSettings, Settings, TransfermarktSettings, XgSettings
 from pm_pipeline.store.schema import WAREHOUSE_TABLES
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -54,7 +54,13 @@ def commands(group=None, prefix="plusminus"):
 
 def settings():
     text = ""
-    for title, section in {"Top level": Settings, "`[xg]`": XgSettings, "`[cluster]`": ClusterSettings}.items():
+    sections = {
+        "xg": XgSettings,
+        "transfermarkt": TransfermarktSettings,
+        "fetch": FetchSettings,
+        "cluster": ClusterSettings,
+    }
+    for title, section in ({"Top level": Settings} | {f"`[{name}]`": each for name, each in sections.items()}).items():
         rows = [
             [
                 f"`{name}`",
