@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -11,6 +11,7 @@ TEXT, INT, FLOAT, BOOL, DATE = pl.String(), pl.Int32(), pl.Float64(), pl.Boolean
 
 Column = tuple[pl.DataType, str]
 Frames = dict[str, pl.DataFrame]
+Pieces = Mapping[str, pl.DataFrame | Iterable[pl.DataFrame]]  # a long table can come a piece at a time
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,15 @@ class Table:
     name: str
     description: str
     columns: Mapping[str, Column]
+    where: str = "true"
 
     @property
     def schema(self) -> pl.Schema:
         return pl.Schema({name: dtype for name, (dtype, _) in self.columns.items()})
+
+    def part(self, *columns: str, where: str = "true") -> "Table":
+        """To read only these columns, or all, of the rows that meet an SQL condition."""
+        return replace(self, columns={name: self.columns[name] for name in columns or self.columns}, where=where)
 
     def from_rows(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """A row may leave a column out, which is then NULL, but may not have one that is undeclared."""
@@ -40,6 +46,10 @@ class Table:
 
     def concat(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return pl.concat([self.from_rows(), *map(self.conform, frames)], rechunk=True)
+
+
+def pieces_of(rows: pl.DataFrame | Iterable[pl.DataFrame]) -> Iterable[pl.DataFrame]:
+    return [rows] if isinstance(rows, pl.DataFrame) else rows
 
 
 def nulls(*columns: str) -> list[pl.Expr]:

@@ -1,6 +1,7 @@
 """Ratings on the first of each month, as they would have been made then (the paper's Figure 1)."""
 
 import datetime as dt
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.schema import RATING_HISTORY
 
 
-def monthly_ratings(walk: WalkForward, until: dt.date) -> list[pl.DataFrame]:
+def monthly_ratings(walk: WalkForward, until: dt.date) -> Iterator[pl.DataFrame]:
     """A frame for each month before `until`. A month that follows a year without matches is left out."""
     timeline, window_days = walk.timeline, walk.settings.window_days
     days = month_starts(timeline.corpus.first_date, until - dt.timedelta(days=1))
@@ -24,8 +25,7 @@ def monthly_ratings(walk: WalkForward, until: dt.date) -> list[pl.DataFrame]:
         dated = (fit.ratings().with_columns(model=pl.lit(model), rating_date=day) for model, fit in fits.items())
         return without_unknown_players(RATING_HISTORY.gather(dated))
 
-    vintages, frames = vintage_dates(timeline.corpus.matches["date"]), []
+    vintages = vintage_dates(timeline.corpus.matches["date"])
     for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):
         slots = {day: (f"history-{day}", walk.key(day, learned_on)) for day in days if learned_on <= day < replaced_on}
-        frames += in_vintage(walk, learned_on, slots, rate)
-    return frames
+        yield from in_vintage(walk, learned_on, slots, rate)

@@ -26,14 +26,15 @@ def measure_players(
 ) -> pl.DataFrame:
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
     played = corpus.appearances.join(corpus.sides().filter(kind="league"), on=["match_id", "side"])
-    elevens, moves = (
-        _elevens(played),
-        _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi")),
-    )
+    moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
+    elevens = _elevens(played.join(played.join(moves, on="match_id", how="semi"), on="team_id", how="semi"))
     seasons = _seasons(corpus, odds, stint_targets)
+    used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique().implode()
     return PLAYER_TESTS.from_rows(
         row | {"model": model}
-        for (model,), ratings in history.partition_by("model", as_dict=True).items()
+        for (model,), ratings in history.filter(pl.col("rating_date").is_in(used))
+        .partition_by("model", as_dict=True)
+        .items()
         for row in (*_lineup_test(elevens, moves, ratings), *_signing_test(played, seasons, ratings))
     )
 

@@ -1,10 +1,10 @@
 """What could have been known on an earlier day: the basis of history and of the backtest."""
 
 import datetime as dt
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TypeVar
 
 import polars as pl
 
@@ -19,8 +19,6 @@ from pm_pipeline.settings import Settings
 from pm_pipeline.table import digest
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
-
-T = TypeVar("T")
 
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
 
@@ -87,21 +85,24 @@ def in_vintage(
     walk: WalkForward,
     learned_on: dt.date,
     slots: dict[dt.date, tuple[str, str]],
-    work: Callable[[Vintage, Targets, dt.date], T],
+    work: Callable[[Vintage, Targets, dt.date], pl.DataFrame],
     reach: Callable[[dt.date], dt.date] = lambda date: date,
-) -> list[T]:
-    """`work` for each date, recalled from its slot and key if it was done before.
+) -> Iterator[pl.DataFrame]:
+    """`work` for each date, recalled from its slot and key if it was done before. Only one is unpacked at a time.
 
     `reach` gives the day before which the work on a date may need targets.
     """
     if not slots:
-        return []
+        return
     vintage = walk.vintage(learned_on)
     walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
-    missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
-    done = {}
-    if missing:
+    if missing := [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]:
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
         targets = walk.targets(vintage.xg, vintage.hazards, reach(missing[-1]))
-        done = dict(zip(missing, in_threads(lambda date: work(vintage, targets, date), missing), strict=True))
-    return [walk.cache.recall(slot, key, partial(done.__getitem__, date)) for date, (slot, key) in slots.items()]
+
+    def packed(date: dt.date) -> bytes:
+        work(vintage, targets, date).write_parquet(content := io.BytesIO(), compression="lz4", statistics=False)
+        return content.getvalue()
+
+    for content in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), slots):
+        yield pl.read_parquet(content)

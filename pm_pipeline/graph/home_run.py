@@ -75,14 +75,10 @@ class HomeRun(Run):
             self._prune(step)
             return Result(None, key, key)
         frames, version = self._compute(step, inputs, key)
+        path = self.store.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
         if inputs.cache.slots_used:
             self.store.note_slots(step.name, inputs.cache.slots_used)
-        return Result(
-            partition,
-            key,
-            version,
-            self.store.put(step.name, partition, key, version, partial(write_tables, step.tables, frames)),
-        )
+        return Result(partition, key, version, path)
 
     def _prune(self, published: Step) -> None:
         """Whatever the store holds besides the published fit."""

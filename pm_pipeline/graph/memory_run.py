@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+import polars as pl
+
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.run import Result, Run
 from pm_pipeline.graph.step import Source, Step
 from pm_pipeline.settings import Settings
-from pm_pipeline.table import Frames, Table
+from pm_pipeline.table import Frames, Table, pieces_of
 
 
 class MemoryRun(Run):
@@ -18,7 +20,10 @@ class MemoryRun(Run):
 
     def read(self, step: Step, results: Sequence[Result], tables: Sequence[Table] = ()) -> Frames:
         parts = list(filter(None, (self._frames.get((step, result.partition)) for result in results)))
-        return {table.name: table.concat(part[table.name] for part in parts) for table in tables or step.tables}
+        return {
+            table.name: table.concat(part[table.name].filter(pl.sql_expr(table.where)) for part in parts)
+            for table in tables or step.tables
+        }
 
     def _code_version(self, step: Step) -> str:
         return ""  # nothing outlives the run
@@ -30,5 +35,8 @@ class MemoryRun(Run):
         return None
 
     def _produce(self, step: Step, partition: str | None, key: str) -> Result:
-        self._frames[step, partition], version = self._compute(step, Inputs(self, step, partition), key)
+        found, version = self._compute(step, Inputs(self, step, partition), key)
+        self._frames[step, partition] = {
+            table.name: table.concat(pieces_of(found[table.name])) for table in step.tables
+        }
         return Result(partition, key, version)

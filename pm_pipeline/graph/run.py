@@ -19,7 +19,7 @@ from pm_pipeline.graph.step import Check, Computed, Source, Step, View
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.progress import progress
 from pm_pipeline.settings import Settings
-from pm_pipeline.table import Frames, Table, digest
+from pm_pipeline.table import Frames, Pieces, Table, digest
 
 T = TypeVar("T")
 
@@ -147,7 +147,7 @@ class Run(ABC):
         self.results[step, partition] = self._produce(step, partition, key)
         self.computed.add((step, partition))
 
-    def _compute(self, step: Step, inputs: Inputs, key: str) -> tuple[Frames, str]:
+    def _compute(self, step: Step, inputs: Inputs, key: str) -> tuple[Pieces, str]:
         """Its tables, and their data version."""
         assert isinstance(step, Computed)
         if not (frames := step.compute(inputs)):

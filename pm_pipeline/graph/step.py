@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import polars as pl
 
-from pm_pipeline.table import Frames, Table
+from pm_pipeline.table import Frames, Pieces, Table
 from pm_pipeline.version import code_version
 
 if TYPE_CHECKING:
@@ -100,8 +100,8 @@ class Source(Step):
 class Computed(Step):
     """Tables made from other steps. With nothing to make them from, `compute` may return none."""
 
-    compute: Callable[["Inputs"], Frames]
-    version: Callable[[Frames], str] | None = None  # for a result that often stays the same when its inputs move
+    compute: Callable[["Inputs"], Pieces]
+    version: Callable[[Any], str] | None = None  # for a result that often stays the same when its inputs move
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -119,7 +119,7 @@ def described(function: Callable[..., Any]) -> dict[str, Any]:
 
 def step(
     group: str, tables: Sequence[Table], reads: Sequence[Reader], **more: Any
-) -> Callable[[Callable[["Inputs"], Frames]], Computed]:
+) -> Callable[[Callable[["Inputs"], Pieces]], Computed]:
     """Declares a `Computed` step. `more` gives any of its other fields."""
     return lambda compute: Computed(
         **described(compute), group=group, tables=tables, reads=reads, compute=compute, **more

@@ -1,6 +1,7 @@
 """The ratings over time, and how far they can be trusted. History and the backtest share their cached models."""
 
 import datetime as dt
+from itertools import chain
 
 import polars as pl
 
@@ -24,7 +25,7 @@ from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import rating_date, ratings, timeline, tuning, tuning_grid, unconverged, walk_forward
 from pm_pipeline.steps.targets import all_stint_targets
 from pm_pipeline.steps.xg import all_shot_xg
-from pm_pipeline.table import Frames
+from pm_pipeline.table import Frames, Pieces
 
 
 @step(
@@ -33,23 +34,25 @@ from pm_pipeline.table import Frames
     [rating_date, timeline, keeper_ratings, ratings, players],
     settings=LEARNING_SETTINGS,
 )
-def rating_history(inputs: Inputs) -> Frames:
+def rating_history(inputs: Inputs) -> Pieces:
     """One row per model, player and month, each from earlier matches only."""
     if not (date := rating_date(inputs)):
         return {}
     places = inputs.read(players)["players"].select("player_id", "team_id", "team", "league")
     today = inputs.read(ratings, RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
     months = monthly_ratings(walk := walk_forward(inputs), date)
-    return {"rating_history": RATING_HISTORY.concat([*months, today.with_columns(rating_date=date)])} | unconverged(
-        walk.unconverged
-    )
+    return {"rating_history": chain(months, [today.with_columns(rating_date=date)])} | unconverged(walk.unconverged)
 
 
 @step("ratings", [PLAYERS_OF_THE_YEAR], [known, rating_history])
 def players_of_the_year(inputs: Inputs) -> Frames:
     """One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1."""
-    history = inputs.read(rating_history, RATING_HISTORY)["rating_history"]
-    return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)} if history.height else {}
+    dates = awards.year_ends(inputs.read(rating_history, RATING_HISTORY.part("rating_date"))["rating_history"])
+    if dates.is_empty():
+        return {}
+    listed = ", ".join(f"DATE '{date}'" for date in dates["rating_date"])
+    history = inputs.read(rating_history, RATING_HISTORY.part(where=f"rating_date IN ({listed})"))["rating_history"]
+    return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)}
 
 
 @view(rating_date, settings=["backtest_from"])
@@ -75,7 +78,7 @@ def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
     settings=LEARNING_SETTINGS,
     checks=[forecasts_are_calibrated],
 )
-def backtest(inputs: Inputs) -> Frames:
+def backtest(inputs: Inputs) -> Pieces:
     """One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day."""
     if not (first := backtest_start(inputs)):
         return {}
@@ -107,5 +110,6 @@ def player_tests(inputs: Inputs) -> Frames:
     """One row per model and measure of whether ratings foretell the effect of line-ups and of signings."""
     if not (first := backtest_start(inputs)):
         return {}
-    history, prices = inputs.read(rating_history, RATING_HISTORY)["rating_history"], inputs.read(odds)["odds"]
+    rated = RATING_HISTORY.part("model", "player_id", "rating_date", "rating")
+    history, prices = inputs.read(rating_history, rated)["rating_history"], inputs.read(odds)["odds"]
     return {"player_tests": measure_players(known(inputs), history, prices, all_stint_targets(inputs), first)}

@@ -11,7 +11,7 @@ from pm_pipeline.linking.fifa import link_keepers
 from pm_pipeline.linking.link import LINKED_TABLES, link, linked_corpus
 from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa, raw_profiles
 from pm_pipeline.steps.stints import stints
-from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.stints.corpus import BY_MATCH, Corpus
 from pm_pipeline.table import Frames, digest
 
 
@@ -56,7 +56,8 @@ def linked(inputs: Inputs) -> Frames:
 
 @view(stints, linked)
 def corpus(inputs: Inputs) -> Corpus:
-    return linked_corpus(inputs.read(stints), linked(inputs))
+    of_play = [table for table in stints.tables if table.name in BY_MATCH]
+    return linked_corpus(inputs.read(stints, *of_play), linked(inputs))
 
 
 @view(corpus, settings=["rating_date"])

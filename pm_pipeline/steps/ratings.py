@@ -1,7 +1,7 @@
 """Tuning, and today's ratings."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -22,7 +22,7 @@ from pm_pipeline.steps.matches import keeper_ratings, known, linked
 from pm_pipeline.steps.outside import outside
 from pm_pipeline.steps.targets import all_stint_targets
 from pm_pipeline.steps.xg import all_shot_xg, xg_model
-from pm_pipeline.table import Frames
+from pm_pipeline.table import Frames, Pieces
 
 LARGEST_IMBALANCE = 1e-4
 
@@ -47,8 +47,9 @@ def walk_forward(inputs: Inputs) -> WalkForward:
     return WalkForward(timeline(inputs), keeper_ratings(inputs), inputs.settings, inputs.cache, progress)
 
 
-def unconverged(notes: Iterable[str]) -> Frames:
-    return {UNCONVERGED.name: UNCONVERGED.from_rows({"note": note} for note in notes)}
+def unconverged(notes: Iterable[str]) -> dict[str, Iterator[pl.DataFrame]]:
+    """The notes are read only when the table is written."""
+    return {UNCONVERGED.name: (UNCONVERGED.from_rows([{"note": note}]) for note in notes)}
 
 
 @check("warning")
@@ -67,7 +68,7 @@ def penalty_is_inside_the_grid(_: Inputs, frames: Frames) -> pl.DataFrame:
     checks=[penalty_is_inside_the_grid],
     version=model_version,
 )
-def tuning_grid(inputs: Inputs) -> Frames:
+def tuning_grid(inputs: Inputs) -> Pieces:
     """One row per model, penalty and half-life: how well ratings from earlier matches forecast the next month."""
     if not rating_date(inputs):
         return {}

@@ -53,9 +53,12 @@ PUBLISHED = (
 
 
 def _write(inputs: Inputs, home: Home) -> list[Path]:
-    stored = [
-        (table, inputs.paths(each)) for each in PUBLISHED for table in each.tables if table not in (MODEL, UNCONVERGED)
-    ]
+    stored = {
+        table.name: (table, inputs.paths(each))
+        for each in PUBLISHED
+        for table in each.tables
+        if table not in (MODEL, UNCONVERGED)
+    }
     studied, sources = inputs.read(xg.xg_study), inputs.read(source_files)
     unstudied = inputs.read(xg.xg_calibration)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
     about = {

@@ -13,7 +13,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from pm_pipeline.table import Frames, Table
+from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 READING = OFFLINE | {"temp_directory": ""}  # or DuckDB could spill into the working directory
@@ -44,11 +44,14 @@ def new_database(path: Path, **config: int) -> Iterator[duckdb.DuckDBPyConnectio
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 
 
-def write_tables(tables: Sequence[Table], frames: Frames, path: Path) -> None:
+def write_tables(tables: Sequence[Table], frames: Pieces, path: Path) -> None:
     with new_database(path, default_block_size=SMALL_BLOCKS) as database:
         database.begin()
         for table in tables:
-            database.from_arrow(as_arrow(table.conform(frames[table.name]))).create(table.name)
+            pieces = map(as_arrow, map(table.conform, pieces_of(frames[table.name])))
+            database.from_arrow(next(pieces, None) or as_arrow(table.from_rows())).create(table.name)
+            for piece in pieces:
+                database.from_arrow(piece).insert_into(table.name)
         database.commit()
 
 
@@ -65,9 +68,14 @@ def rows_in(paths: Sequence[Path], table: Table) -> str:
 def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
     with _reader().cursor() as database:
         return {
-            table.name: table.concat(database.sql(rows_in(batch, table)).pl() for batch in batches(paths))
+            table.name: table.concat(database.sql(_part_of(batch, table)).pl() for batch in batches(paths))
             for table in tables
         }
+
+
+def _part_of(paths: Sequence[Path], table: Table) -> str:
+    columns = ", ".join(f'"{name}"' for name in table.columns)
+    return f"SELECT {columns} {rows_in(paths, table)} WHERE {table.where}"
 
 
 def glance(paths: Sequence[Path], table: Table, rows: int) -> Iterator[tuple[int, pl.DataFrame]]:

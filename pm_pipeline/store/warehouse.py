@@ -1,7 +1,7 @@
 """Publishing `warehouse.duckdb`: built aside, made read-only, and swapped in by one rename."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import duckdb
@@ -9,32 +9,45 @@ import duckdb
 from pm_pipeline.files import put_in_place, remove_drafts, replacing, set_writable
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.schema import WIN_PROBABILITIES
-from pm_pipeline.store.database import FILES_AT_ONCE, as_arrow, new_database, read_tables, rows_in, sql
+from pm_pipeline.store.database import as_arrow, batches, new_database, read_tables, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
-BUILT_BY_SQL = (STINTS, SHOTS, WIN_PROBABILITIES)  # from sql/warehouse/, which knows each table as `new_<name>`
+BUILT_BY_SQL = (STINTS, SHOTS)  # from sql/warehouse/, which knows each table as `new_<name>`
+MATCHES_AT_ONCE = 10_000
 
 
-def publish(home: Home, frames: Frames, stored: Iterable[tuple[Table, Sequence[Path]]]) -> None:
-    """A table that is not in `frames` streams from its `stored` files."""
+def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequence[Path]]]) -> None:
+    """A table that is not in `frames` comes from its `stored` files. The long ones are copied a part at a time."""
+    published = {table.name for table in WAREHOUSE_TABLES}
+    for table, files in stored.values():
+        if table.name not in published | frames.keys():
+            frames = frames | read_tables(files, [table])
     with (
         replacing(home.store / "waiting" / f"{time.time_ns()}.duckdb") as draft,
         new_database(draft) as database,
     ):
-        for table, files in stored:
-            if len(files) > FILES_AT_ONCE or not files:
-                frames = read_tables(files, [table]) | frames
-            else:
-                database.register(f"new_{table.name}", database.sql(rows_in(files, table)))
         for name, frame in frames.items():
             database.register(f"new_{name}", as_arrow(frame))
-        for table in BUILT_BY_SQL:
-            _create(database, table, sql(f"warehouse/{table.name}"))
-        database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
         for table in WAREHOUSE_TABLES:
-            if table not in BUILT_BY_SQL:
-                _create(database, table, f"FROM new_{table.name}")
+            _create(database, table)
+        for part in frames["matches"].select("match_id").sort("match_id").iter_slices(MATCHES_AT_ONCE):
+            database.register("these_matches", as_arrow(part))
+            for table in BUILT_BY_SQL:
+                database.execute(f"INSERT INTO {table.name} BY NAME {sql(f'warehouse/{table.name}')}")
+        database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
+        for table in (table for table in WAREHOUSE_TABLES if table not in BUILT_BY_SQL):
+            is_given = table.name in frames
+            for rows in (
+                [f"FROM new_{table.name}"]
+                if is_given
+                else (rows_in(each, table) for each in batches(stored[table.name][1]))
+            ):
+                # A league-season also holds the matches that another feed delivered better.
+                counted = " SEMI JOIN new_matches USING (match_id) ORDER BY match_id, moment" * (
+                    table is WIN_PROBABILITIES
+                )
+                database.execute(f"INSERT INTO {table.name} BY NAME {rows}{counted}")
     swap_in(home)
     remove_drafts(home.store / "waiting")
 
@@ -58,9 +71,8 @@ def swap_in(home: Home) -> bool:
     return True
 
 
-def _create(database: duckdb.DuckDBPyConnection, table: Table, source: str) -> None:
+def _create(database: duckdb.DuckDBPyConnection, table: Table) -> None:
     database.from_arrow(as_arrow(table.from_rows())).create(table.name)
     comments = {f"TABLE {table.name}": table.description}
     comments |= {f'COLUMN {table.name}."{name}"': comment for name, (_, comment) in table.columns.items()}
     database.execute(";".join(f"COMMENT ON {what} IS $${comment}$$" for what, comment in comments.items()))
-    database.execute(f"INSERT INTO {table.name} BY NAME {source}")

@@ -9,20 +9,23 @@ from pm_pipeline.stints.corpus import Corpus
 FEWEST_MINUTES = 900
 
 
+def year_ends(rating_history: pl.DataFrame) -> pl.DataFrame:
+    """Each `year`, with the last `rating_date` that knows only it and earlier years."""
+    year = (pl.col("rating_date") - pl.duration(days=1)).dt.year().alias("year")
+    return rating_history.select("rating_date").unique().group_by(year).agg(pl.col("rating_date").max())
+
+
 def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.DataFrame:
-    """Each year is judged on the last ratings that know only it and earlier years."""
     minutes = (
         corpus.appearances.join(corpus.matches.select("match_id", year=pl.col("date").dt.year()), on="match_id")
         .group_by("year", "player_id")
         .agg(pl.col("minutes").sum())
         .filter(pl.col("minutes").round(3) >= FEWEST_MINUTES)
     )
-    year = (pl.col("rating_date") - pl.duration(days=1)).dt.year().alias("year")
-    dates = rating_history.select("rating_date").unique().group_by(year).agg(pl.col("rating_date").max())
     rating = pl.col("rating")
     scaled = ((rating - rating.min()) / (rating.max() - rating.min())).over("year", "model").fill_nan(None)
     scores = (
-        rating_history.join(dates, on="rating_date")
+        rating_history.join(year_ends(rating_history), on="rating_date")
         .filter(pl.col("model").is_in([PM.name, XGPM.name, XPPM.name]))
         .drop("minutes")
         .join(minutes, on=["year", "player_id"])
