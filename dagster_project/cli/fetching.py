@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dagster_project.cli.options import FormatOption, HomeOption
+from dagster_project.cli.repeats import Command
 from pm_pipeline.errors import PlusMinusError
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _finish(downloader: "Downloader", notes: Iterable[str] = ()) -> None:
     say(f"The files are in {downloader.folder}. Next: plusminus run")
 
 
-@app.command()
+@app.command(cls=Command)
 def transfermarkt(
     competitions: Annotated[
         list[str] | None,
@@ -103,7 +104,7 @@ def transfermarkt(
         _finish(downloader, [*source.choose_at_first(place), *source.fetch(downloader)])
 
 
-@app.command()
+@app.command(cls=Command)
 def espn(
     leagues: Annotated[
         list[str] | None,
@@ -123,7 +124,7 @@ def espn(
         _finish(downloader, source.fetch(downloader, leagues or source.BIG_FIVE, seasons or ()))
 
 
-@app.command("api-football")
+@app.command("api-football", cls=Command)
 def api_football(
     leagues: Annotated[list[int], typer.Option("--league", help="Its id, such as 39 for England. Repeat it for more")],
     seasons: SeasonsOption = None,
@@ -140,7 +141,7 @@ def api_football(
         _finish(downloader, source.fetch(downloader, leagues, seasons or ()))
 
 
-@app.command()
+@app.command(cls=Command)
 def odds(
     divisions: Annotated[
         list[str] | None, typer.Option("--division", help="Such as E0 or SP1. Default: the big five")
@@ -158,7 +159,7 @@ def odds(
         _finish(downloader, source.fetch(downloader, divisions or source.BIG_FIVE, seasons))
 
 
-@app.command()
+@app.command(cls=Command)
 def wyscout(url: UrlOption = None, home: HomeOption = None) -> None:
     """Five leagues of 2017-18, Euro 2016 and the 2018 World Cup: 1,941 matches in 80 MB."""
     from pm_pipeline.fetching import wyscout as source
@@ -168,7 +169,7 @@ def wyscout(url: UrlOption = None, home: HomeOption = None) -> None:
         _finish(downloader)
 
 
-@app.command()
+@app.command(cls=Command)
 def statsbomb(
     competition: Annotated[str | None, typer.Option(help="Its name or id. Leave it out to list them")] = None,
     seasons: SeasonsOption = None,
@@ -189,7 +190,7 @@ def statsbomb(
     say(next_step if competition else "Choose with --competition, and --season if you want only some.", form)
 
 
-@app.command("all")
+@app.command("all", cls=Command)
 def all_named(home: HomeOption = None) -> None:
     """Every source that is named under `[fetch]` in plusminus.toml, as the schedule does."""
     from dagster_project.cli.output import say

@@ -3,9 +3,10 @@
 import datetime as dt
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -17,19 +18,20 @@ from pm_pipeline.feeds.providers.api_football.layout import Answer, Listed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.fetching.content import check_whole
 from pm_pipeline.fetching.downloader import Downloader, DownloadError, TryAgain
-from pm_pipeline.fetching.host import LATE_DETAILS, Host, now, season_named
+from pm_pipeline.fetching.host import LATE_DETAILS, Host, each_in_turn, now, season_named
 from pm_pipeline.files import discard
 from pm_pipeline.table import digest
 
 KEY_VARIABLE = "API_FOOTBALL_KEY"
+IDS_AT_ONCE, MINUTE_SECONDS = 20, 60
 HOST = Host(
     "api-football",
     ("https://v3.football.api-sports.io",),
     "API-Football's data is bound by the terms of your plan.",
     "Or save its answers for fixtures by hand.",
     pause_seconds=0.2,
+    busy_seconds=MINUTE_SECONDS,
 )
-IDS_AT_ONCE, MINUTE_SECONDS = 20, 60
 MONTH = dt.timedelta(days=30)
 QUOTA_USED = "The day's quota of requests is used up. What was fetched is kept: run it again tomorrow to go on."
 
@@ -54,15 +56,12 @@ def key_header() -> dict[str, str]:
 def fetch(downloader: Downloader, leagues: Sequence[int], seasons: Sequence[str] = ()) -> Iterator[str]:
     """The current season, if none is named. Matches come before players. It yields what the user should know."""
     session, years = Session(downloader), [int(season_named(season)[:4]) for season in seasons]
+    tasks: list[Callable[[], Iterable[str]]] = [
+        *(partial(session.matches, league, years) for league in leagues),
+        session.all_players,
+    ]
     try:
-        found = [season for league in leagues for season in session.matches(league, years)]
-        for league, year, is_over in found:
-            try:
-                session.players(league, year, is_over)
-            except DownloadError as error:
-                if error.is_refusal:
-                    raise
-                yield f"{error.cause} Some birth dates are therefore missing."
+        yield from each_in_turn(tasks, lambda task: task())
     except QuotaUsed:
         yield QUOTA_USED
 
@@ -72,22 +71,35 @@ class Session:
     downloader: Downloader
     ids_at_once: int = IDS_AT_ONCE
     is_quota_used: bool = False
+    seasons: list[tuple[int, int, bool]] = field(default_factory=list)  # each league and year, and whether it is over
 
-    def matches(self, league: int, years: Sequence[int]) -> Iterator[tuple[int, int, bool]]:
-        """It yields each season that the league has, and whether it is over."""
-        is_known = False
-        for year in years or (now().year, now().year - 1):
-            listed = self._listing(league, year)
-            self._details(league, year, listed)
-            if listed:
-                is_known = True
-                yield league, year, all(each.is_settled for each in listed)
-            if not years and any(each.is_finished for each in listed):
-                break
+    def matches(self, league: int, years: Sequence[int]) -> Iterable[str]:
+        is_known = is_under_way = False
+        for year in years or range(now().year, now().year - 3, -1):
+            # An earlier season is asked for until one has begun, or if it may have ended since the last fetch.
+            is_wanted = years or (not is_under_way and year >= now().year - 1)
+            if is_wanted or (self.downloader.folder / f"{league}/{year}/fixtures.json").exists():
+                listed = self._listing(league, year)
+                self._details(league, year, listed)
+                self.seasons += [(league, year, all(each.is_settled for each in listed))] * bool(listed)
+                is_known, is_under_way = (
+                    is_known or bool(listed),
+                    is_under_way or any(each.is_finished for each in listed),
+                )
         if not is_known:
             raise PlusMinusError(f"API-Football lists no matches of league {league} in that season. England's is 39.")
+        return ()
 
-    def players(self, league: int, year: int, is_over: bool) -> None:
+    def all_players(self) -> Iterator[str]:
+        for season in self.seasons:
+            try:
+                self._players(*season)
+            except DownloadError as error:
+                if error.is_refusal:
+                    raise
+                yield f"{error.cause} Some birth dates are therefore missing."
+
+    def _players(self, league: int, year: int, is_over: bool) -> None:
         page = pages = 1
         while page <= pages:
             name = f"{league}/{year}/players_{page}.json"

@@ -54,6 +54,7 @@ class Downloader:
     by_hand: str
     progress: Progress
     pause_seconds: float = 0  # between requests
+    busy_seconds: float | None = None  # after a 429 that names no time
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     fetched: list[str] = field(default_factory=list)
     _next_request: float = 0
@@ -61,7 +62,7 @@ class Downloader:
     def __enter__(self) -> Self:
         # A redirect would take the secret to another host.
         self._client = httpx.Client(
-            headers={"User-Agent": f"pm-pipeline/{release()}"},
+            headers={"User-Agent": f"python-httpx/{httpx.__version__} pm-pipeline/{release()}"},
             follow_redirects=not self.secret_headers,
             timeout=TIMEOUT_SECONDS,
         )
@@ -151,7 +152,7 @@ class Downloader:
         status = response.status_code
         cause = f"the server answered {status}"
         if status in WORTH_RETRYING:
-            raise TryAgain(cause, _retry_after(response))
+            raise TryAgain(cause, _retry_after(response) or (self.busy_seconds if status == 429 else None))
         if status in MISSING:
             raise self.error(url, cause, MissingError)
         if status in REFUSED:

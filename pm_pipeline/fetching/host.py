@@ -1,14 +1,17 @@
 """What each source of downloads says of itself."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.tabular import cells
-from pm_pipeline.fetching.downloader import Downloader, Progress
+from pm_pipeline.fetching.downloader import Downloader, DownloadError, Progress
 from pm_pipeline.home import Home
+
+T = TypeVar("T")
 
 # A finished match whose details are missing is asked for again until they were fetched this long after it.
 LATE_DETAILS = dt.timedelta(days=3)
@@ -21,6 +24,7 @@ class Host:
     terms: str
     by_hand: str
     pause_seconds: float = 0
+    busy_seconds: float | None = None
 
     @contextmanager
     def connect(
@@ -30,9 +34,25 @@ class Host:
         folder, addresses = home.create().landing / self.name, mirrors or self.addresses
         with (
             home.lock("fetch"),
-            Downloader(addresses, folder, self.by_hand, progress, self.pause_seconds, secret_headers or {}) as opened,
+            Downloader(
+                addresses, folder, self.by_hand, progress, self.pause_seconds, self.busy_seconds, secret_headers or {}
+            ) as opened,
         ):
             yield opened
+
+
+def each_in_turn(items: Iterable[T], fetch: Callable[[T], Iterable[str]], is_one_host: bool = True) -> Iterator[str]:
+    """One that fails stops no other, unless the host wants no more requests. It raises at the end."""
+    failures = []
+    for item in items:
+        try:
+            yield from fetch(item)
+        except PlusMinusError as error:
+            failures.append(str(error))
+            if is_one_host and isinstance(error, DownloadError) and error.is_refusal:
+                break
+    if failures:
+        raise PlusMinusError("\n".join(failures))
 
 
 def season_named(text: str) -> str:

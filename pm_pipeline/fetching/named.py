@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.fetching import api_football, espn, odds, transfermarkt
 from pm_pipeline.fetching.downloader import Progress
+from pm_pipeline.fetching.host import each_in_turn
 from pm_pipeline.home import Home
 
 NONE_NAMED = "No source is named under [fetch] in plusminus.toml, so nothing is fetched."
@@ -12,15 +12,10 @@ NONE_NAMED = "No source is named under [fetch] in plusminus.toml, so nothing is 
 
 def fetch_named(home: Home, progress: Progress) -> Iterator[str]:
     """It yields what the user should know. A source that fails stops no other, and raises at the end."""
-    failures = []
     with home.create().lock("fetch"):
-        for name in home.settings().fetch.named:
-            try:
-                yield from _fetch(home, name, progress)
-            except PlusMinusError as error:
-                failures.append(str(error))
-    if failures:
-        raise PlusMinusError("\n".join(failures))
+        yield from each_in_turn(
+            home.settings().fetch.named, lambda name: _fetch(home, name, progress), is_one_host=False
+        )
 
 
 def _fetch(home: Home, name: str, progress: Progress) -> Iterator[str]:

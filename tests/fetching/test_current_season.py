@@ -58,7 +58,7 @@ def test_espn_is_asked_only_for_what_is_new_or_was_unfinished(host, today, tmp_p
 
     over, live, coming = "STATUS_FINAL_PEN", "STATUS_IN_PROGRESS", "STATUS_SCHEDULED"
     matches = {"1": ("2024-03-02", over), "2": ("2024-03-09", live), "3": ("2024-04-06", coming)}
-    assert fetch("2024-03-09") == ["20240309", "20240302", "20240309", "20240406", "1"]
+    assert fetch("2024-03-09") == ["20240309", "20240302", "1", "20240309", "20240406"]
     assert standing(host, tmp_path) == [["1"], ["2", "3"]]
     assert min(host.pauses[1:]) >= 0.25
     matches["2"] = ("2024-03-09", over)
@@ -77,24 +77,48 @@ def test_a_summary_that_fails_waits_for_the_next_fetch(host, today, fault, tmp_p
     today("2024-03-10")
     serve_espn(host, "2024-03-10", dict.fromkeys("12", ("2024-03-02", "STATUS_FINAL_PEN")))
     host.faults = {"sim.cup/summary?event=1": [fault]}
-    assert "stays waiting" in host.fetch("espn", "--league", "sim.cup").out
+    assert "left for the next fetch" in host.fetch("espn", "--league", "sim.cup").out
     assert standing(host, tmp_path) == [["2"], ["1"]]
     host.fetch("espn", "--league", "sim.cup")
     assert standing(host, tmp_path) == [["1", "2"], []]
 
 
-def test_a_tournaments_stages_are_asked_for_whole_and_a_past_season_only_once(host, tmp_path):
+def test_a_tournaments_stages_are_asked_for_by_month_and_a_past_season_only_once(host, tmp_path):
     board = espn_scoreboard()
-    board["leagues"][0]["calendar"] = [{"startDate": "2023-07-01T04:00Z", "endDate": "2024-06-30T04:00Z"}]
+    board["leagues"][0]["calendar"] = [{"startDate": "2024-03-01T04:00Z", "endDate": "2024-04-30T04:00Z"}]
     host.files = {
         "sim.cup/scoreboard?dates=20231001": json.dumps(board),
-        "sim.cup/scoreboard?dates=20230701-20240630&limit=1000": json.dumps(espn_scoreboard(espn_fixture())),
+        "sim.cup/scoreboard?dates=202403&limit=500": json.dumps(espn_scoreboard(espn_fixture(), {})),
+        "sim.cup/scoreboard?dates=202404&limit=500": json.dumps(espn_scoreboard()),
         "sim.cup/summary?event=7": json.dumps(espn_summary()),
     }
     for _ in range(2):
         host.fetch("espn", "--league", "sim.cup", "--season", "2023-24")
     assert (host.asked, standing(host, tmp_path)) == ([], [["7"], []])
     assert "is not one of" in host.fetch("espn", "--league", "../x").err
+
+
+@pytest.mark.parametrize("fault", [{"status": 404}, {"body": json.dumps(espn_scoreboard())}])
+def test_a_bad_day_or_league_stops_no_other_and_is_asked_for_again(host, today, fault, tmp_path):
+    today("2024-03-10")
+    serve_espn(host, "2024-03-10", {"1": ("2024-03-02", "STATUS_FINAL_PEN"), "2": ("2024-03-09", "STATUS_FINAL_PEN")})
+    host.faults = {"sim.cup/scoreboard?dates=20240302": [fault]}
+    assert "no.such" in host.fetch("espn", "--league", "no.such", "--league", "sim.cup").err
+    assert standing(host, tmp_path)[0] == ["2"]
+    today("2024-03-10")
+    host.fetch("espn", "--league", "sim.cup")
+    assert standing(host, tmp_path)[0] == ["1", "2"]
+
+
+def test_the_end_of_a_season_is_fetched_after_the_next_has_begun(host, today, tmp_path):
+    today("2024-03-01")
+    serve_espn(host, "2024-03-01", {"1": ("2024-03-02", "STATUS_SCHEDULED")})
+    host.fetch("espn", "--league", "sim.cup")
+    today("2024-08-01")
+    serve_espn(host, "2024-08-01", {"1": ("2024-03-02", "STATUS_FINAL_PEN")})
+    host.files["sim.cup/scoreboard?dates=20240801"] = json.dumps(espn_scoreboard()).replace("2023", "2024")
+    host.fetch("espn", "--league", "sim.cup")
+    assert standing(host, tmp_path) == [["1"], []]
 
 
 @pytest.fixture
@@ -156,7 +180,9 @@ def test_a_free_key_asks_for_one_match_at_a_time_and_stops_at_its_quota(host, se
     assert standing(host, tmp_path) == [["1", "2", "3"], ["4"]]
 
 
-@pytest.mark.parametrize("fault", [refusal(rateLimit="Too many"), {"headers": {"X-RateLimit-Remaining": "0"}}])
+@pytest.mark.parametrize(
+    "fault", [refusal(rateLimit="Too many"), {"status": 429}, {"headers": {"X-RateLimit-Remaining": "0"}}]
+)
 def test_the_minutes_limit_is_waited_out(host, season, fault, tmp_path):
     host.faults = {"fixtures?ids=1-2-3": [fault]}
     season()
