@@ -114,3 +114,10 @@ def test_soccerdatas_understat_folder(read, suffix):
         }
     )
     assert found["matches"].select("league", "season").rows() == [("Italy Serie A", "2023-24")]
+
+
+def test_an_api_football_event_without_an_id_goes_by_the_line_ups_name(read):
+    text = api_football_answer([api_football_fixture()]).replace(
+        '{"id": 204}', '{"id": null, "name": "Simulated Müller 204"}'
+    )
+    assert "api-football:204" in read(text)["dismissals"]["player_id"]

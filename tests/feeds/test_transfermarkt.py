@@ -227,3 +227,10 @@ def test_the_snapshot_reaches_no_earlier_date(home):
 def test_an_event_of_an_unknown_type_rejects_its_game(rows, read):
     event_of(rows, 102)["type"] = "Wechsel"
     assert "type 'Wechsel' is not one of" in outcome(read())
+
+
+def test_of_two_editions_the_one_with_the_later_game_is_read(rows, read, tmp_path):
+    write_files(transfermarkt(), tmp_path / "in" / "another")
+    rows["games"][0] |= {"home_club_name": "Simulated Renamed", "date": "2024-03-03"}
+    found = read()
+    assert (found["matches"]["home_team"].item(), len(found["notes"])) == ("Simulated Renamed", 4)

@@ -212,6 +212,7 @@ def transfermarkt_rows():
         for player, starts in squad(side)
     ]
     competition = {"competition_id": "SIM", "name": "simulated-cup", "sub_type": "domestic_cup", "type": "domestic_cup"}
+    competition |= {"country_id": 1}
     return {"games": [game], "game_events": events, "game_lineups": lineups, "competitions": [competition]}
 
 

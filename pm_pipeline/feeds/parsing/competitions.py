@@ -13,7 +13,7 @@ INTERNATIONAL = re.compile(
 )
 CUP = re.compile(
     r"cup|copa|coppa|coupe|pokal|\btaca\b|beker|trophy|champions league|europa|conference league|libertadores|"
-    r"sudamericana|shield|friendl"
+    r"sudamericana|trophee|kupa|puchar|pohar|schaal|shield|friendl"
 )
 
 

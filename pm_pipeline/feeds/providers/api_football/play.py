@@ -17,13 +17,13 @@ from pm_pipeline.similarity import person_likeness
 @dataclass
 class Side:
     on_pitch: set[str | None] = field(default_factory=set)
-    without_ids: dict[str, str] = field(default_factory=dict)  # the ids that they are given, by name
+    ids: dict[str, str] = field(default_factory=dict)  # by name, for a line-up or an event that has none
 
     def id_of(self, player: Named | None) -> str | None:
         if player is None or player.id:
             return str(player.id) if player else None
-        alike = [given for name, given in self.without_ids.items() if person_likeness([name], [player.name]) == 1]
-        return self.without_ids.get(player.name or "") or (alike[0] if len(alike) == 1 else None)
+        alike = [given for name, given in self.ids.items() if person_likeness([name], [player.name]) == 1]
+        return self.ids.get(player.name or "") or (alike[0] if len(alike) == 1 else None)
 
 
 def add_play(feed: ReportBuilder, file: SourceFile, listed: Listed, play: Play) -> None:
@@ -36,8 +36,10 @@ def add_play(feed: ReportBuilder, file: SourceFile, listed: Listed, play: Play) 
     for lineup in (lineup for lineup in play.lineups if lineup.team.id in sides):
         side, starters = sides[lineup.team.id], [each.player for each in lineup.starters or []]
         for number, player in enumerate([*starters, *(each.player for each in lineup.substitutes or [])]):
-            if not player.id and player.name:
-                squads[side].without_ids[player.name] = f"{lineup.team.id}-{fold(player.name).replace(' ', '-')}"
+            if player.name:
+                squads[side].ids[player.name] = str(
+                    player.id or f"{lineup.team.id}-{fold(player.name).replace(' ', '-')}"
+                )
             player_id = squads[side].id_of(player) or f"{UNKNOWN_PLAYER}{feed.match_id}-{side}-named-{number}"
             feed.lineup(side, player_id, number < len(starters), _position(player, starters))
             feed.person(player_id, name=html.unescape(full_names.get(player.id or 0) or player.name or "") or None)

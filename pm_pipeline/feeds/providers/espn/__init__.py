@@ -55,7 +55,7 @@ def _listed(file: SourceFile, role: str) -> list[Listing]:
         return [Listing(header.competitions[0], header.league, header.season, file, True)]
     board = read_json(file, Scoreboard)
     league = board.leagues[0]
-    return [Listing(each.competitions[0], league, each.season, file, False) for each in board.events]
+    return [Listing(each.competitions[0], league, each.season, file, False) for each in board.listed]
 
 
 def read(delivery: Delivery) -> Feed:

@@ -2,9 +2,11 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+import msgspec
+from msgspec import Meta, Raw, Struct
 
 from pm_pipeline.feeds.parsing.documents import Goals
 
@@ -89,7 +91,20 @@ class Listed(Struct):
 
 class Scoreboard(Struct):
     leagues: Annotated[list[League], Meta(min_length=1)]
-    events: list[Listed] = []
+    events: list[Raw] = []
+
+    @property
+    def listed(self) -> list[Listed]:
+        """Without any that cannot be read, such as a tie whose clubs are not known yet."""
+        found = []
+        for text in self.events:
+            with suppress(msgspec.ValidationError):
+                found.append(msgspec.json.decode(text, type=Listed, strict=False))
+        return found
+
+    @property
+    def fixtures(self) -> list[Fixture]:
+        return [each.competitions[0] for each in self.listed]
 
 
 class Header(Listed):

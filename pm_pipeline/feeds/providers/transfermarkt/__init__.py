@@ -6,7 +6,7 @@ from pm_pipeline.feeds.provider import Delivery, Label, Provider, group_by_key
 from pm_pipeline.feeds.providers.transfermarkt import games, players
 from pm_pipeline.feeds.providers.transfermarkt.competitions import chosen, described
 from pm_pipeline.feeds.providers.transfermarkt.play import with_play
-from pm_pipeline.feeds.providers.transfermarkt.tables import MARKS, UNUSED, Tables
+from pm_pipeline.feeds.providers.transfermarkt.tables import MARKS, UNUSED, Tables, newest_edition
 from pm_pipeline.feeds.schema import Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular.sheet import column_key
@@ -24,13 +24,12 @@ def recognise(file: SourceFile, head: str) -> Label | None:
     table = next((table for table, keys in KEYS.items() if any(header >= keys for header in headers)), None)
     if table in UNUSED:
         return Label("unused", str(file))
-    # Kaggle zips each table that is downloaded on its own.
-    folder = file.location.parent
-    return Label(table, str(folder.parent if folder.name.startswith(file.location.name) else folder)) if table else None
+    return Label(table, "Transfermarkt's tables") if table else None
 
 
 def read(delivery: Delivery, choice: TransfermarktSettings) -> Feed:
-    tables, notes = Tables(delivery), []
+    delivery, notes = newest_edition(delivery)
+    tables = Tables(delivery)
     competitions = described(tables)
     listed = games.listed_games(tables, competitions)
     named = games.lineups(tables)
@@ -40,8 +39,8 @@ def read(delivery: Delivery, choice: TransfermarktSettings) -> Feed:
         notes.append(f"{tables.folder}: there is no {missing[0]} table, so none of Transfermarkt's matches is read")
     elif not missing:
         wanted = chosen(listed, competitions, choice, tables.folder).filter(pl.col("match_id").is_not_null())
-        of_matches, notes = with_play(tables, wanted, named, frames["profiles"])
-        frames |= of_matches
+        of_matches, left_out = with_play(tables, wanted, named, frames["profiles"])
+        frames, notes = frames | of_matches, notes + left_out
     return Feed.of(frames, [*notes, *tables.notes()])
 
 

@@ -22,11 +22,15 @@ def reference_tables(tables: Tables, games: pl.DataFrame, lineups: pl.DataFrame)
     )
     played = lineups.join(games.select("match_id", until="date"), on="match_id")
     last_club = players.with_columns(until=season_start.dt.offset_by("1y"))
-    memberships = MEMBERSHIPS.gather([played, last_club, *_transfers(tables)]).drop_nulls(["team_id", "until"])
+    transfers, next_move = _transfers(tables), pl.col("date").shift(-1).over("player_id").fill_null(NO_END)
+    left = transfers.select("player_id", team_id="from_team_id", until="date")
+    joined = transfers.select("player_id", team_id="to_team_id", first="date", until=next_move)
+    memberships = MEMBERSHIPS.gather([played, last_club, left, joined]).drop_nulls(["team_id", "until"])
     first = pl.col("first").min()
     return {
         "profiles": players.with_columns(as_of=pl.lit(days.max(), DATE)),
         "valuations": valuations,
+        "transfers": transfers,
         "memberships": memberships.join(players, on="player_id", how="semi")
         .group_by("player_id", "team_id")
         .agg(first, pl.col("until").max()),
@@ -68,18 +72,11 @@ def _valuations(tables: Tables) -> pl.DataFrame:
     return pl.DataFrame(columns).drop_nulls().filter(pl.col("value_eur") > 0)
 
 
-def _transfers(tables: Tables) -> list[pl.DataFrame]:
-    """The clubs that each player left, and those that he joined."""
+def _transfers(tables: Tables) -> pl.DataFrame:
     sheet = tables.sheet("transfers")
-    moves = pl.DataFrame(
-        [
-            *(ids(sheet, column) for column in ("player_id", "from_club_id", "to_club_id")),
-            read_dates(sheet, "transfer_date"),
-        ]
-    )
-    moves = moves.drop_nulls("transfer_date").sort("transfer_date", "to_club_id")
-    next_move = pl.col("transfer_date").shift(-1).over("player_id").fill_null(NO_END)
-    return [
-        moves.select("player_id", team_id="from_club_id", until="transfer_date"),
-        moves.select("player_id", team_id="to_club_id", first="transfer_date", until=next_move),
+    columns = [
+        ids(sheet, "player_id"),
+        read_dates(sheet, "transfer_date").alias("date"),
+        *(ids(sheet, f"{end}_club_id").alias(f"{end}_team_id") for end in ("from", "to")),
     ]
+    return pl.DataFrame(columns).drop_nulls(["player_id", "date"]).sort("date", "to_team_id")

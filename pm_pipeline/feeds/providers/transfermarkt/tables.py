@@ -1,12 +1,15 @@
 """Transfermarkt's tables as sheets. Their columns differ a little between editions."""
 
+import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from pm_pipeline.feeds.provider import Delivery
+from pm_pipeline.feeds.provider import Delivery, nearest
+from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular import cells
+from pm_pipeline.feeds.tabular.dates import read_dates
 from pm_pipeline.feeds.tabular.sheet import Sheet, sheet_from_frame
 from pm_pipeline.feeds.tabular.sheet_files import read_sheets
 from pm_pipeline.table import TEXT
@@ -52,8 +55,6 @@ class Tables:
         columns, files = f"{MARKS[table]} {OTHER_COLUMNS.get(table, '')}".split(), self.delivery.get(table, [])
         if not files:
             return sheet_from_frame(table, pl.DataFrame(schema=dict.fromkeys(columns, TEXT)))
-        if len(files) > 1 and len({file.checksum() for file in files}) > 1:
-            raise files[0].error(f"is not the same {table} table as {files[1]}: keep one edition in a folder")
         sheet = next(iter(read_sheets(files[0], columns, only_known=True).values()))
         self.flawed.append(Sheet(sheet.origin, sheet.cells.clear(), sheet.flaws))
         return sheet
@@ -64,3 +65,17 @@ class Tables:
 
 def ids(sheet: Sheet, column: str, required: bool = False) -> pl.Series:
     return sheet.parse(column, cells.identifier, TEXT, required)
+
+
+def newest_edition(delivery: Delivery) -> tuple[Delivery, list[str]]:
+    """One file of each table, and notes on the others. A home may hold several downloads."""
+    dated = next((table for table in ("games", "player_valuations") if table in delivery), None)
+    candidates = delivery[dated] if dated else next(iter(delivery.values()))
+
+    def last_day(file: SourceFile) -> dt.date:
+        return max(read_dates(Tables({str(dated): [file]}).sheet(str(dated)), "date").drop_nulls(), default=dt.date.min)
+
+    anchor = max(candidates, key=last_day) if dated and len(candidates) > 1 else candidates[0]
+    chosen = {table: [anchor if anchor in files else nearest(files, anchor)] for table, files in delivery.items()}
+    others = (file for table, files in delivery.items() for file in files if file not in chosen[table])
+    return chosen, [f"{file}: is left out for the edition at {anchor.location.parent}" for file in others]
