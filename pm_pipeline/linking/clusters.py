@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import polars as pl
+
 Link = tuple[str, str, str]  # two ids and the evidence
 
 
 def feed_of(an_id: str) -> str:
     return an_id.partition(":")[0]
+
+
+def same_as(links: pl.DataFrame, kind: str) -> dict[str, str]:
+    return dict(links.filter(pl.col("kind") == kind).select("id", "same_as").iter_rows())
 
 
 def resolve(

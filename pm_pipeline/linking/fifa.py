@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from pm_pipeline.feeds.schema import KEEPER_SKILLS
-from pm_pipeline.linking.link import same_as
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.linking.overrides import overrides_of
 from pm_pipeline.linking.schema import FIFA_LINKS, FIFA_RATINGS, KEEPER_RATINGS
 from pm_pipeline.names import fold

@@ -5,6 +5,7 @@ import polars as pl
 from pm_pipeline.checks.dates import OLDEST, YOUNGEST
 from pm_pipeline.feeds.positions import LINE_OF, ROLE_OF
 from pm_pipeline.feeds.schema import PEOPLE
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.stints.corpus import Corpus
 
 
@@ -40,3 +41,16 @@ def with_usual_roles(appearances: pl.DataFrame, profiles: pl.DataFrame) -> pl.Da
         .with_columns(position=line, role=pl.coalesce("role", pl.when(line == pl.col("usual_line")).then("usual_role")))
         .select(appearances.columns)
     )
+
+
+def link_transfers(
+    transfers: pl.DataFrame, links: pl.DataFrame, squads: pl.DataFrame, clubs: set[str], players: set[str]
+) -> pl.DataFrame:
+    """Of the home's `players`. A club that has no match of its own is the one of its `clubs` with the same squad."""
+    pairs = squads.select("team_id", "team_id_other").rows()
+    alike = {a: b for pair in pairs for a, b in (pair, pair[::-1]) if b in clubs and a not in clubs}
+    renamed = transfers.with_columns(
+        pl.col("player_id").replace(same_as(links, "player")),
+        pl.col("from_team_id", "to_team_id").replace(alike).replace(same_as(links, "club")),
+    )
+    return renamed.filter(pl.col("player_id").is_in(players)).unique().sort(pl.all())

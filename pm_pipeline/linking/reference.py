@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from pm_pipeline.feeds.schema import LEAGUES, VALUATIONS
-from pm_pipeline.linking.link import same_as
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.similarity import league_key
 
 # As the providers name them after their country, with `|` between tiers from the top down.

@@ -19,12 +19,14 @@ PAIR, CLUBS = ["player_id", "player_id_other"], ["team_id", "team_id_other"]
 
 
 def spells_at_clubs(corpus: Corpus, memberships: pl.DataFrame) -> pl.DataFrame:
-    """The columns of `MEMBERSHIPS` and `feed`, for the clubs that each player is seen or said to play for."""
+    """`MEMBERSHIPS` with `feed`, and the day on which the player was last `seen` to play there, if ever."""
     played = corpus.appearances.join(corpus.sides(), on=["match_id", "side"])
-    spells = pl.concat([played.select("player_id", "team_id", first="date", until="date"), memberships])
+    spells = pl.concat(
+        [played.select("player_id", "team_id", first="date", until="date", seen="date"), memberships], how="diagonal"
+    )
     return (
         spells.group_by("player_id", "team_id")
-        .agg(pl.col("first").min(), pl.col("until").max())
+        .agg(pl.col("first").min(), pl.col("until", "seen").max())
         .with_columns(feed_in("player_id"))
     )
 
@@ -84,6 +86,38 @@ def _sureness(ours: tuple, theirs: tuple) -> int:
     is_exact = not {fold(name) for name in ours[:2] if name}.isdisjoint(fold(name or "") for name in theirs[:2])
     is_alike = person_likeness(ours[:1], theirs[:1]) == 1 and " " in ours[0] and " " in theirs[0]  # one word is too few
     return 3 * (days_apart == 0 and likeness > 0) + is_exact + (is_exact or is_alike)
+
+
+def by_move(people: pl.DataFrame, spells: pl.DataFrame, squads: pl.DataFrame) -> Iterator[Link]:
+    """A new face at a club that two feeds share, whose whole name only one player of each has.
+
+    The other feed must have lost sight of that player shortly before, as when it ends at a summer's transfers.
+    """
+    names = _keyed(people, lambda name, _: {fold(name or "")} if " " in fold(name or "") else set())
+    facts = people.select("player_id", "birth_date", is_keeper=pl.col("position") == "GK")
+    careers = spells.group_by("player_id").agg(
+        pl.col("first").min(), pl.col("until").max(), "team_id", seen=pl.col("seen").max()
+    )
+    rows = names.filter(pl.len().over("key", "feed") == 1).join(facts, on="player_id").join(careers, on="player_id")
+    shared = pl.concat(
+        [
+            squads.select("team_id", feed_in("team_id_other")),
+            squads.select("team_id_other", feed_in("team_id")).rename({"team_id_other": "team_id"}),
+        ]
+    )
+    newcomers = (
+        rows.drop_nulls("seen")
+        .explode("team_id", empty_as_null=False)
+        .join(shared.rename({"feed": "feed_other"}), on="team_id")
+    )
+    pairs = newcomers.join(rows, left_on=["key", "feed_other"], right_on=["key", "feed"], suffix="_other").filter(
+        (pl.col("seen_other") < pl.col("first")).fill_null(True),
+        pl.col("first") <= pl.col("until_other") + LONGEST_GAP,
+        (pl.col("first") >= pl.col("birth_date_other").dt.offset_by(FIRST_TEAM_AGE)).fill_null(True),
+        (pl.col("birth_date") == pl.col("birth_date_other")).fill_null(True),
+        (pl.col("is_keeper") == pl.col("is_keeper_other")).fill_null(True),
+    )
+    yield from ((a, b, "a rare name, after a move") for a, b in pairs.select(PAIR).unique().sort(PAIR).rows())
 
 
 def same_clubs(squads: pl.DataFrame, sides: pl.DataFrame) -> list[Link]:

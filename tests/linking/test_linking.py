@@ -6,8 +6,9 @@ import pytest
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.schema import FIFA_ROWS, KEEPER_SKILLS, MEMBERSHIPS, ODDS_ROWS, PROFILES
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.linking.fifa import link_keepers
-from pm_pipeline.linking.link import link, linked_corpus, same_as
+from pm_pipeline.linking.link import link, linked_corpus
 from pm_pipeline.linking.odds import link_odds
 from pm_pipeline.linking.overrides import NO_OVERRIDES, read_overrides
 from pm_pipeline.linking.schema import LINKS
@@ -67,17 +68,28 @@ def test_without_a_shared_match_the_birth_date_and_name_link_a_player_wherever_h
     assert same_as(link(frames, PREFERENCE, NO_OVERRIDES)["links"], "player") == expected
 
 
-def test_a_feed_that_takes_over_from_another_is_linked_by_its_squads_and_never_by_a_name_alone(small_tables):
+def test_a_feed_that_takes_over_from_another_is_linked_by_its_squads(small_tables):
     frames, _ = one_season_after_another(small_tables, "Made-up Division")
     links, number = link(frames, PREFERENCE, NO_OVERRIDES)["links"], pl.col("team_id").str.tail(4)
     clubs = frames["squads"].group_by(pl.col("player_id").str.tail(6)).agg(seasons=pl.len(), clubs=number.n_unique())
-    stayed = clubs.filter(seasons=2, clubs=1)["player_id"]
-    assert 0 < len(stayed) < clubs.filter(seasons=2).height
-    assert same_as(links, "player") == {f"tables:{each}": f"wyscout:{each}" for each in stayed}
+    assert same_as(links, "player") == {
+        f"tables:{each}": f"wyscout:{each}" for each in clubs.filter(seasons=2)["player_id"]
+    }
+    moved = links.filter(evidence="a rare name, after a move")["id"].str.tail(6)
+    assert sorted(moved) == sorted(clubs.filter(clubs=2)["player_id"]) != []
     assert same_as(links, "club") == {
         f"tables:Simulated Club 1-0{each}": f"wyscout:Made-up Club 1-0{each}" for each in range(1, 7)
     }
     assert same_as(links, "league") == {"Simulated League 1": "Made-up Division"}
+
+
+def test_a_name_alone_links_nobody(small_tables):
+    frames, _ = one_season_after_another(small_tables)
+    is_kept = pl.col("player_id").str.starts_with("tables") | pl.col("player_id").str.ends_with("7")
+    frames["people"] = frames["people"].with_columns(
+        pl.when(is_kept).then("name").otherwise(pl.col("name").str.reverse())
+    )
+    assert same_as(link(frames, PREFERENCE, NO_OVERRIDES)["links"], "player") == {}
 
 
 def test_profiles_give_ages_and_roles_to_another_feeds_players_without_any_match_of_their_own(small_tables):
