@@ -1,14 +1,25 @@
 """The Python API. Everything returns Polars frames, and nothing imports Dagster."""
 
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.queries import players, teams
+from pm_pipeline.queries import forecasts, players, teams
 from pm_pipeline.queries.warehouse import Warehouse
 
-__all__ = ["PlusMinusError", "Ratings", "rate"]
+if TYPE_CHECKING:
+    from pm_pipeline.workbench import Workbench
+
+__all__ = ["PlusMinusError", "Ratings", "Workbench", "rate"]
+
+
+def __getattr__(name: str) -> Any:
+    """`Workbench` brings the models, which take a second or two to import."""
+    if name != "Workbench":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("pm_pipeline.workbench").Workbench
 
 
 class Ratings(Warehouse):
@@ -20,23 +31,26 @@ class Ratings(Warehouse):
     compare = players.compare
     pairs = players.pairs
     leagues = players.leagues
-    predict = teams.predict
+    predict = forecasts.predict
+    fixtures = forecasts.fixtures
+    season = forecasts.season
     lineup = teams.lineup
 
 
 def rate(
-    matches: pl.DataFrame,
-    lineups: pl.DataFrame,
-    events: pl.DataFrame,
-    shots: pl.DataFrame | None = None,
-    players: pl.DataFrame | None = None,
-    valuations: pl.DataFrame | None = None,
-    leagues: pl.DataFrame | None = None,
+    matches: Any,
+    lineups: Any,
+    events: Any,
+    shots: Any = None,
+    players: Any = None,
+    valuations: Any = None,
+    leagues: Any = None,
     **settings: Any,
 ) -> dict[str, pl.DataFrame]:
     """Rate plain tables in memory, with the same result as `plusminus run`.
 
-    `matches`, `lineups`, `events`, `shots`, `players`, `valuations` and `leagues` are the plain tables of those names.
+    `matches`, `lineups`, `events`, `shots`, `players`, `valuations` and `leagues` are the plain tables of those names,
+    as Polars, pandas or Arrow frames.
     `settings` are those of plusminus.toml, such as `window_days=365`.
 
     Returns the warehouse's `ratings`, `players`, `rejected_matches`, `tuning_grid` and the other rating tables.
@@ -45,4 +59,4 @@ def rate(
 
     tables = {"matches": matches, "lineups": lineups, "events": events, "shots": shots, "players": players}
     tables |= {"valuations": valuations, "leagues": leagues}
-    return rate_tables({name: frame for name, frame in tables.items() if frame is not None}, settings)
+    return rate_tables(tables, settings)

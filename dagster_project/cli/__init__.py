@@ -5,7 +5,8 @@ import sys
 
 import typer
 
-from dagster_project.cli import fetching, questions, running
+from dagster_project.cli import fetching, forecasts, questions, running
+from dagster_project.cli.repeats import Command
 
 PANELS = {
     "Make ratings": (running.demo, running.run, running.status, running.ui, running.backtest, running.study),
@@ -15,11 +16,11 @@ PANELS = {
         questions.compare,
         questions.lineup,
         questions.pairs,
-        questions.predict,
         questions.leagues,
         questions.export,
         questions.report,
     ),
+    "Look ahead": (forecasts.predict, forecasts.fixtures, forecasts.season),
     "More": (running.simulate, running.worker),
 }
 
@@ -32,7 +33,7 @@ app = typer.Typer(
 )
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(cls=Command, rich_help_panel=panel)(command)
 app.add_typer(fetching.app, name="fetch", rich_help_panel="Make ratings")
 
 

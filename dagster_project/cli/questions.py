@@ -31,10 +31,12 @@ def open_ratings(home: Path | None, form: Format) -> "Ratings":
 
 
 def top(
-    league: Annotated[str | None, typer.Option(help="Part of its name will do, such as France")] = None,
-    club: Annotated[str | None, typer.Option(help="The player's latest club")] = None,
+    league: Annotated[
+        list[str] | None, typer.Option(help="Part of its name will do, such as France. Repeat it for more")
+    ] = None,
+    club: Annotated[list[str] | None, typer.Option(help="The player's latest club")] = None,
     position: Annotated[
-        str | None, typer.Option(help="GK, DF, MF or FW; a finer one such as CB means all of DF")
+        list[str] | None, typer.Option(help="GK, DF, MF or FW; a finer one such as CB means all of DF")
     ] = None,
     min_age: Annotated[int | None, typer.Option(min=0, max=99, help="In whole years, on the rating date")] = None,
     max_age: Annotated[int | None, typer.Option(min=0, max=99, help="22 for players under 23")] = None,
@@ -203,33 +205,6 @@ def pairs(
         return say("No such pair has shared 450 minutes.", form)
     clear = ((found["low"] > 0) | (found["high"] < 0)).sum()
     return say(f"Synergy is in goals per 90, shrunk toward 0. {clear} of {found.height} stand clear of chance.", form)
-
-
-def predict(
-    home_club: str,
-    away_club: str,
-    home_lineup: Annotated[
-        str, typer.Option(help="Eleven names with commas between; `new` is a player new to the data")
-    ] = "",
-    away_lineup: Annotated[str, typer.Option(help="The same. The default for each is the club's latest eleven")] = "",
-    neutral: Annotated[bool, typer.Option("--neutral", help="On neutral ground")] = False,
-    scorelines: Annotated[bool, typer.Option("--scorelines", help="Print only the scorelines, all of them")] = False,
-    form: FormatOption = "table",
-    home: HomeOption = None,
-) -> None:
-    """The chances of a win, a draw and a loss, and the likeliest scores."""
-    from dagster_project.cli.output import say, show
-
-    ours, theirs = ([name.strip() for name in names.split(",") if name.strip()] for names in (home_lineup, away_lineup))
-    found = open_ratings(home, form).predict(
-        home_club, away_club, home_lineup=ours, away_lineup=theirs, neutral=neutral
-    )
-    shown = found.scorelines if scorelines else found.result
-    show(shown, form, shown.drop("is_barely_connected", strict=False).columns)
-    if found.result["is_barely_connected"].item():
-        say(f"{BARELY_CONNECTED}, so the data cannot tell how they compare. The chances lean toward even.", form)
-    if not scorelines:
-        say("Likeliest scores: " + ", ".join(f"{a}-{b} {p:.0%}" for a, b, p in found.scorelines.head(5).rows()), form)
 
 
 def leagues(model: ModelOption = "impact", form: FormatOption = "table", home: HomeOption = None) -> None:

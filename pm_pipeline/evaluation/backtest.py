@@ -1,17 +1,21 @@
 """Forecasting every match from a date on. Tuning is frozen on that date, and a model is refitted twice a week."""
 
 import datetime as dt
+from collections.abc import Sequence
 
 import polars as pl
 
 from pm_pipeline.evaluation.calendar import refit_days
 from pm_pipeline.evaluation.schema import FORECASTS
+from pm_pipeline.evaluation.tuning import Tuning
 from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintage
-from pm_pipeline.forecasting.outlook import Outlook
+from pm_pipeline.linking.schema import OUTCOME_PROBABILITIES
 from pm_pipeline.ratings.design.arrays import Targets
+from pm_pipeline.ratings.design.timeline import Window
+from pm_pipeline.ratings.model import NoFit, RatingModel
 from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.sample import Sample
-from pm_pipeline.ratings.scoring import Scoring
+from pm_pipeline.table import Frames
 
 
 def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
@@ -20,30 +24,26 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
     days = refit_days(first, timeline.corpus.day_after)
     ends = dict(zip(days, [*days[1:], timeline.corpus.day_after], strict=False))
 
-    def forecast(vintage: Vintage, targets: Targets, day: dt.date) -> pl.DataFrame:
+    def forecast(vintage: Vintage, targets: Targets, day: dt.date) -> Frames:
         known = Sample(timeline, targets, timeline.before(day, walk.settings.window_days), is_rough=True)
-        fits, coming = (
-            fit_models(known, vintage.tuning.parameters, with_baselines=True),
-            timeline.between(day, ends[day]),
-        )
-        has_home, openness = timeline.matches.has_home[coming.matches], known.derived(Scoring.of).openness(coming)
-        chances = {
-            model: fits[model].chances(Outlook(fits[model].edges(coming), openness), has_home, probit)
-            if model in fits
-            else probit.chances(Outlook(0.0, openness), has_home)
-            for model, probit in vintage.tuning.probits.items()
-        }
-        match_ids = timeline.corpus.matches["match_id"][coming.matches]
-        return FORECASTS.concat(
-            pl.DataFrame(each, ["p_home", "p_draw", "p_away"], orient="row").with_columns(
-                match_ids, model=pl.lit(model)
-            )
-            for model, each in chances.items()
-        )
+        return {"forecasts": forecast_matches(known, timeline.between(day, ends[day]), vintage.tuning, walk.models)}
 
     slots = {
         day: (f"backtest-{day}", walk.key(end, first))
         for day, end in ends.items()
         if not timeline.between(day, end).is_empty
     }
-    return FORECASTS.concat(in_vintage(walk, first, slots, forecast, ends.__getitem__))
+    return FORECASTS.concat(each["forecasts"] for each in in_vintage(walk, first, slots, forecast, ends.__getitem__))
+
+
+def forecast_matches(known: Sample, coming: Window, tuning: Tuning, models: Sequence[RatingModel]) -> pl.DataFrame:
+    fits, match_ids = (
+        fit_models(known, tuning.parameters, models),
+        known.timeline.corpus.matches["match_id"][coming.matches],
+    )
+    return FORECASTS.concat(
+        pl.DataFrame(
+            fits.get(model, NoFit()).chances(known, coming, probit), list(OUTCOME_PROBABILITIES), orient="row"
+        ).with_columns(match_ids, model=pl.lit(model))
+        for model, probit in tuning.probits.items()
+    )

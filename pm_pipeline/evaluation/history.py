@@ -1,4 +1,4 @@
-"""Ratings on the first of each month, as they would have been made then (the paper's Figure 1)."""
+"""Ratings as they would have been made on the first of each month (the paper's Figure 1), and at each kick-off."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -9,23 +9,36 @@ from pm_pipeline.evaluation.calendar import month_starts, vintage_dates
 from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintage
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.models import fit_models
+from pm_pipeline.ratings.models.impact.kick_offs import Watching
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.schema import RATING_HISTORY
+from pm_pipeline.table import Frames
 
 
-def monthly_ratings(walk: WalkForward, until: dt.date) -> Iterator[pl.DataFrame]:
-    """A frame for each month before `until`. A month that follows a year without matches is left out."""
+def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
+    """Each month's `rating_history` and `starter_ratings`. After a year without matches, it has no history."""
     timeline, window_days = walk.timeline, walk.settings.window_days
-    days = month_starts(timeline.corpus.first_date, until - dt.timedelta(days=1))
-    days = [day for day in days if not timeline.before(day, min(window_days, 365)).is_empty]
+    days = [timeline.corpus.first_date, *month_starts(timeline.corpus.first_date, until - dt.timedelta(days=1))]
+    ends = dict(zip(days, [*days[1:], until], strict=True))
 
-    def rate(vintage: Vintage, targets: Targets, day: dt.date) -> pl.DataFrame:
-        fits = fit_models(Sample(timeline, targets, timeline.before(day, window_days)), vintage.tuning.parameters)
+    def rate(vintage: Vintage, targets: Targets, day: dt.date) -> Frames:
+        sample = Sample(timeline, targets, timeline.before(day, window_days))
+        kick_offs = sample.derived(Watching(vintage.learned_on))
+        fits = (
+            {}
+            if timeline.before(day, min(window_days, 365)).is_empty
+            else fit_models(sample, vintage.tuning.parameters)
+        )
         dated = (fit.ratings().with_columns(model=pl.lit(model), rating_date=day) for model, fit in fits.items())
-        return without_unknown_players(RATING_HISTORY.gather(dated))
+        return {
+            "rating_history": without_unknown_players(RATING_HISTORY.gather(dated)),
+            "starter_ratings": kick_offs.table(timeline.between(day, ends[day])),
+        }
 
     vintages = vintage_dates(timeline.corpus.matches["date"])
     for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):
-        slots = {day: (f"history-{day}", walk.key(day, learned_on)) for day in days if learned_on <= day < replaced_on}
-        yield from in_vintage(walk, learned_on, slots, rate)
+        slots = {
+            day: (f"history-{day}", walk.key(ends[day], learned_on)) for day in days if learned_on <= day < replaced_on
+        }
+        yield from in_vintage(walk, learned_on, slots, rate, ends.__getitem__)

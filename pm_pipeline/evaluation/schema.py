@@ -5,7 +5,7 @@ from pm_pipeline.linking.schema import OUTCOME_PROBABILITIES
 from pm_pipeline.ratings.schema import MODEL
 from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
 
-FORECASTER: Column = (TEXT, "A rating model, the baseline base_rate, elo or club, or a bookmaker")
+FORECASTER: Column = (TEXT, "A rating model, impact_no_lineups, the baseline base_rate, elo or club, or a bookmaker")
 
 TUNING_GRID = Table(
     "tuning_grid",
@@ -29,7 +29,7 @@ FORECASTS = Table(
     "forecasts",
     "One row per model and backtested match, from what was known before it",
     {
-        "model": (TEXT, "A rating model, or the baseline base_rate, elo or club"),
+        "model": (TEXT, "A rating model, impact_no_lineups, or the baseline base_rate, elo or club"),
         "match_id": MATCH_ID,
         **OUTCOME_PROBABILITIES,
     },

@@ -16,11 +16,18 @@ BANDS = 10
 
 
 def score_forecasts(
-    forecasts: pl.DataFrame, odds: pl.DataFrame, matches: pl.DataFrame, needing_shots: Collection[str] = ()
+    forecasts: pl.DataFrame,
+    odds: pl.DataFrame,
+    matches: pl.DataFrame,
+    needing_shots: Collection[str] = (),
+    against: str = "impact",
 ) -> Frames:
-    """`matches` says which `has_shots`. The models `needing_shots` are scored only on sets in which all have them."""
+    """`matches` says which `has_shots`. The models `needing_shots` are scored only on sets in which all have them.
+
+    Gaps are `against` that model.
+    """
     prices = _comparable(odds.rename({"bookmaker": "model"}).join(forecasts, on="match_id", how="semi"))
-    scored = _per_match(
+    scored = per_match(
         pl.concat([forecasts, prices], how="diagonal").join(matches, on="match_id").sort("model", "match_id")
     )
     is_ours = ~pl.col("model").is_in(prices["model"].implode())
@@ -35,7 +42,7 @@ def score_forecasts(
         scopes["with_shots"] = scored.filter(is_ours, "has_shots")
     return {
         "backtest_scores": BACKTEST_SCORES.concat(
-            _summary(rows).with_columns(scope=pl.lit(scope)) for scope, rows in scopes.items()
+            _summary(rows, against).with_columns(scope=pl.lit(scope)) for scope, rows in scopes.items()
         ),
         "forecast_calibration": FORECAST_CALIBRATION.conform(_bands(scored.filter(is_fair))),
     }
@@ -51,7 +58,7 @@ def _comparable(prices: pl.DataFrame) -> pl.DataFrame:
     return prices.filter(pl.len().over("match_id") == pl.col("model").n_unique())
 
 
-def _per_match(rows: pl.DataFrame) -> pl.DataFrame:
+def per_match(rows: pl.DataFrame) -> pl.DataFrame:
     margin = pl.col("home_goals") - pl.col("away_goals")
     rows = rows.with_columns(is_home=margin > 0, is_draw=margin == 0, is_away=margin < 0)
     home, draw, away = (pl.col(f"p_{outcome}") - pl.col(f"is_{outcome}") for outcome in RESULTS)
@@ -61,8 +68,8 @@ def _per_match(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _summary(rows: pl.DataFrame) -> pl.DataFrame:
-    impact = rows.filter(pl.col("model") == "impact").select("match_id", *SCORES)
+def _summary(rows: pl.DataFrame, against: str) -> pl.DataFrame:
+    impact = rows.filter(pl.col("model") == against).select("match_id", *SCORES)
     columns = {"matches": pl.len()}
     for score in SCORES:
         gap = pl.col(score) - pl.col(f"{score}_impact")

@@ -1,6 +1,7 @@
 """Choosing each model's settings by how well ratings from earlier matches forecast the next month's."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,12 +59,19 @@ class _Search:
         ]
 
 
-def tune(timeline: Timeline, targets: Targets, before: dt.date, settings: Settings) -> Tuning:
+def tune(
+    timeline: Timeline, targets: Targets, before: dt.date, settings: Settings, models: Sequence[RatingModel] = MODELS
+) -> Tuning:
     """Each model's parameters and probit, knowing nothing of the matches on or after `before`."""
     months = tuning_months(timeline, before, settings.window_days)
     earlier = Sample(timeline, targets, timeline.between(dt.date.min, before))
     recent = Sample(timeline, targets, timeline.before(before, settings.window_days))
-    searches = {model: _search(model, recent, months, settings) for model in MODELS if model.has_data(earlier)}
+    models = [model for model in models if model.has_data(earlier)]
+    searched = {
+        each: _search(each, recent, months, settings)
+        for each in dict.fromkeys(model.probit_from or model for model in models)
+    }
+    searches = {model: searched[model.probit_from or model] for model in models}
     rows = (
         row | {"model": model.name} | ({} if model.has_penalty else {"penalty": None, "half_life_days": None})
         for model, each in searches.items()
@@ -74,7 +82,7 @@ def tune(timeline: Timeline, targets: Targets, before: dt.date, settings: Settin
         {model.name: each.chosen for model, each in searches.items()},
         {model.name: each.probit for model, each in searches.items()},
         TUNING_GRID.from_rows(rows),
-        [f"{model.name}: {doubt}" for model, each in searches.items() for doubt in each.doubts],
+        [f"{model.name}: {doubt}" for model, each in searched.items() for doubt in each.doubts],
     )
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -15,8 +15,10 @@ from pm_pipeline.inplay.targets import stint_targets
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.model import RatingModel
+from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.settings import Settings
-from pm_pipeline.table import digest
+from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 
@@ -27,6 +29,7 @@ LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
 class Vintage:
     """Everything learned from the matches before one day."""
 
+    learned_on: dt.date
     xg: XgModel
     hazards: Hazards
     tuning: Tuning
@@ -39,6 +42,7 @@ class WalkForward:
     settings: Settings
     cache: Cache
     progress: Callable[[str], None]
+    models: Sequence[RatingModel] = MODELS
     unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
     def key(self, until: dt.date, *more: object) -> str:
@@ -55,13 +59,15 @@ class WalkForward:
     def vintage(self, date: dt.date) -> Vintage:
         def learn() -> Vintage:
             self.progress(f"Learning from the matches before {date}")
-            known = self.timeline.corpus.before(date)
-            xg = fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg)
-            hazards = fit_hazards(known)
+            xg, hazards = self.target_models(date)
             targets = self.targets(xg, hazards, date)
-            return Vintage(xg, hazards, tune(self.timeline, targets, date, self.settings))
+            return Vintage(date, xg, hazards, tune(self.timeline, targets, date, self.settings, self.models))
 
         return self.cache.recall(f"vintage-{date}", self.key(date), learn)
+
+    def target_models(self, date: dt.date) -> tuple[XgModel, Hazards]:
+        known = self.timeline.corpus.before(date)
+        return fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg), fit_hazards(known)
 
     def targets(self, xg: XgModel, hazards: Hazards, until: dt.date) -> Targets:
         """Of all the matches before `until`: a model may remember further back than the window."""
@@ -85,9 +91,9 @@ def in_vintage(
     walk: WalkForward,
     learned_on: dt.date,
     slots: dict[dt.date, tuple[str, str]],
-    work: Callable[[Vintage, Targets, dt.date], pl.DataFrame],
+    work: Callable[[Vintage, Targets, dt.date], Frames],
     reach: Callable[[dt.date], dt.date] = lambda date: date,
-) -> Iterator[pl.DataFrame]:
+) -> Iterator[Frames]:
     """`work` for each date, recalled from its slot and key if it was done before. Only one is unpacked at a time.
 
     `reach` gives the day before which the work on a date may need targets.
@@ -100,9 +106,13 @@ def in_vintage(
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
         targets = walk.targets(vintage.xg, vintage.hazards, reach(missing[-1]))
 
-    def packed(date: dt.date) -> bytes:
-        work(vintage, targets, date).write_parquet(content := io.BytesIO(), compression="lz4", statistics=False)
-        return content.getvalue()
+    def packed(date: dt.date) -> dict[str, bytes]:
+        return {name: _as_parquet(frame) for name, frame in work(vintage, targets, date).items()}
 
-    for content in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), slots):
-        yield pl.read_parquet(content)
+    for tables in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), slots):
+        yield {name: pl.read_parquet(content) for name, content in tables.items()}
+
+
+def _as_parquet(frame: pl.DataFrame) -> bytes:
+    frame.write_parquet(content := io.BytesIO(), compression="lz4", statistics=False)
+    return content.getvalue()

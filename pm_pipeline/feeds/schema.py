@@ -204,8 +204,18 @@ MEMBERSHIPS = Table(
         "until": (DATE, "The last day on which he may have been there"),
     },
 )
+TRANSFERS = Table(
+    "transfers",
+    "One row per dated move of a player, or loan",
+    {
+        "player_id": PLAYER_ID,
+        "date": (DATE, "The day of the move"),
+        "from_team_id": (TEXT, "The club left, prefixed with its feed"),
+        "to_team_id": (TEXT, "The club joined, prefixed with its feed"),
+    },
+)
 MATCH_TABLES = (LISTED_MATCHES, PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS, FINDINGS, PEOPLE)
-REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS, VALUATIONS, LEAGUES, PROFILES, MEMBERSHIPS)
+REFERENCE_TABLES = (ODDS_ROWS, FIFA_ROWS, VALUATIONS, LEAGUES, PROFILES, MEMBERSHIPS, TRANSFERS)
 
 IS_PLAYED = pl.col("home_goals").is_not_null() & pl.col("away_goals").is_not_null()
 PARTITION = pl.concat_str("league", "season", separator="/").alias("partition")
@@ -236,6 +246,7 @@ class Feed:
     leagues: pl.DataFrame = field(default_factory=LEAGUES.from_rows)
     profiles: pl.DataFrame = field(default_factory=PROFILES.from_rows)
     memberships: pl.DataFrame = field(default_factory=MEMBERSHIPS.from_rows)
+    transfers: pl.DataFrame = field(default_factory=TRANSFERS.from_rows)
     notes: tuple[str, ...] = ()
 
     def frames(self) -> Frames:

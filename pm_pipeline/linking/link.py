@@ -9,12 +9,13 @@ import polars as pl
 
 from pm_pipeline.checks.across import check_across
 from pm_pipeline.checks.people import NAMESAKES, under_own_ids
-from pm_pipeline.feeds.schema import FEED, MATCHES, MEMBERSHIPS, PEOPLE, PROFILES, REJECTED, SIDES, feed_in
+from pm_pipeline.feeds.schema import FEED, MATCHES, MEMBERSHIPS, PEOPLE, PROFILES, REJECTED, SIDES, TRANSFERS, feed_in
 from pm_pipeline.linking import players, squads
-from pm_pipeline.linking.clusters import Link, feed_of, resolve
+from pm_pipeline.linking.clusters import Link, feed_of, resolve, same_as
 from pm_pipeline.linking.duplicates import duplicate_sides
+from pm_pipeline.linking.fixtures import UNRATED_MATCHES, link_unrated
 from pm_pipeline.linking.overrides import applicable, overrides_of
-from pm_pipeline.linking.profiles import first_known, with_profiles, with_usual_roles
+from pm_pipeline.linking.profiles import first_known, link_transfers, with_profiles, with_usual_roles
 from pm_pipeline.linking.schema import LINK_NOTES, LINKS
 from pm_pipeline.names import fold
 from pm_pipeline.similarity import league_key
@@ -22,7 +23,18 @@ from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
 from pm_pipeline.table import Frames
 
-LINKED_TABLES = (MATCHES, REJECTED_MATCHES, MATCH_FINDINGS, PEOPLE, LINKS, NAMESAKES, LINK_NOTES, PROFILES)
+LINKED_TABLES = (
+    MATCHES,
+    REJECTED_MATCHES,
+    MATCH_FINDINGS,
+    PEOPLE,
+    LINKS,
+    NAMESAKES,
+    LINK_NOTES,
+    PROFILES,
+    TRANSFERS,
+    UNRATED_MATCHES,
+)
 PLAYER_COLUMNS = pl.selectors.by_name("player_id", "assist_player_id", require_all=False)
 
 
@@ -36,7 +48,9 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     corpus = Corpus.of(
         _under_own_ids(frames, checked.namesakes) | {"matches": checked.matches, "people": checked.people}
     )
-    profiles, memberships = (frames.get(table.name, table.from_rows()) for table in (PROFILES, MEMBERSHIPS))
+    profiles, memberships, transfers = (
+        frames.get(table.name, table.from_rows()) for table in (PROFILES, MEMBERSHIPS, TRANSFERS)
+    )
     spells, played = (
         squads.spells_at_clubs(corpus, memberships),
         {*corpus.people["player_id"], *corpus.appearances["player_id"].unique()},
@@ -46,7 +60,7 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     duplicates = duplicate_sides(corpus)
     same_players = [*players.by_lineups(corpus, duplicates), *players.by_birth_date(corpus.people)]
     alike = squads.alike_squads(corpus.people, spells, same_players)
-    same_players += squads.by_club(corpus.people, spells, alike)
+    same_players += [link for find in (squads.by_club, squads.by_move) for link in find(corpus.people, spells, alike)]
     sides = corpus.sides()
     duplicate_clubs = duplicates.join(sides, on=["match_id", "side"]).join(
         sides, left_on=["match_id_other", "side_other"], right_on=["match_id", "side"], suffix="_other"
@@ -87,8 +101,17 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
         .unique()
         .sort(pl.all())
     )
+    matches, all_links = (
+        MATCHES.conform(_with_one_name_per_club(matches)),
+        pl.DataFrame(links, LINKS.schema, orient="row"),
+    )
+    unrated = MATCHES.concat([frames["waiting_matches"], frames["unsound_results"]])
     return {
-        "matches": MATCHES.conform(_with_one_name_per_club(matches)),
+        "matches": matches,
+        "unrated_matches": link_unrated(
+            unrated, matches, same_as(all_links, "league"), same_as(all_links, "club"), rank
+        ),
+        "transfers": link_transfers(transfers, all_links, alike, set(sides["team_id"]), played),
         "rejected_matches": REJECTED_MATCHES.concat([frames["rejected_matches"], found.filter(outcome=REJECTED)]),
         "match_findings": MATCH_FINDINGS.concat([frames["match_findings"], found])
         .join(matches, on="match_id", how="semi")
@@ -97,7 +120,7 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
         "link_notes": LINK_NOTES.from_rows({"note": note} for note in notes),
         "people": people,
         "profiles": profiles,
-        "links": pl.DataFrame(links, schema=LINKS.schema, orient="row"),
+        "links": all_links,
     }
 
 
@@ -107,10 +130,6 @@ def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
     renamed = {name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()}
     corpus = Corpus.of((renamed if same else frames) | linked)
     return replace(corpus, appearances=with_usual_roles(corpus.appearances, linked["profiles"]))
-
-
-def same_as(links: pl.DataFrame, kind: str) -> dict[str, str]:
-    return dict(links.filter(pl.col("kind") == kind).select("id", "same_as").iter_rows())
 
 
 def _renamed(column: pl.Expr, mapping: dict[str, tuple[str, str]]) -> pl.Expr:

@@ -1,6 +1,7 @@
 """Questions about players."""
 
 import datetime as dt
+from collections.abc import Collection, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import polars as pl
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds import vocabulary
 from pm_pipeline.feeds.positions import LINE_OF
-from pm_pipeline.queries.lookup import Row, find_club, find_league, find_player
+from pm_pipeline.queries.lookup import Row, among, find_club, find_league, find_player
 from pm_pipeline.queries.warehouse import Warehouse
 
 
@@ -30,9 +31,9 @@ def top(
     warehouse: Warehouse,
     *,
     model: str = "impact",
-    league: str | None = None,
-    club: str | None = None,
-    position: str | None = None,
+    league: str | Sequence[str] | None = None,
+    club: str | Sequence[str] | None = None,
+    position: str | Sequence[str] | None = None,
     min_age: int | None = None,
     max_age: int | None = None,
     min_minutes: int | None = None,
@@ -48,15 +49,17 @@ def top(
     warehouse.require_model(model)
     if (min_age, max_age) != (None, None) and not warehouse.fit["has_ages"]:
         raise PlusMinusError("The data has no birth dates, so players cannot be chosen by age.")
-    position_code = LINE_OF.get(vocabulary.position(position.lower().removesuffix("s")) or "") if position else None
-    if position and not position_code:
-        raise PlusMinusError(f"The position {position!r} is not one of GK, DF, MF or FW.")
+    positions = {
+        name: LINE_OF.get(vocabulary.position(name.lower().removesuffix("s")) or "") for name in among(position)
+    }
+    if unknown := [name for name, code in positions.items() if not code]:
+        raise PlusMinusError(f"The position {unknown[0]!r} is not one of GK, DF, MF or FW.")
     found = warehouse.query(
         "shortlist",
         model=model,
-        league=find_league(warehouse, league) if league else None,
-        club=find_club(warehouse, club)["team_id"] if club else None,
-        position=position_code,
+        leagues=[find_league(warehouse, name) for name in among(league)],
+        clubs=[find_club(warehouse, name)["team_id"] for name in among(club)],
+        positions=list(positions.values()),
         min_age=min_age,
         max_age=max_age,
         min_minutes=warehouse.fit["usual_minutes"] if min_minutes is None else min_minutes,
@@ -84,7 +87,7 @@ def player(warehouse: Warehouse, name: str) -> Profile:
 
 
 def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
-    """One row per player and date, with a column for each model, and impact's standard error and parts."""
+    """One row per player and date, with a column for each model, and impact's error, offence, defence and parts."""
     rows, keys = warehouse.query("history_of", players=player_ids), ["player_id", "rating_date"]
     others = [model for model in warehouse.units if model != "impact"]
     return (
@@ -96,6 +99,8 @@ def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
             "league",
             pl.col("rating").alias("impact"),
             "std_error",
+            "offence",
+            "defence",
             *others,
             "^from_.*$",
             "player_id",
@@ -140,9 +145,9 @@ def compare(warehouse: Warehouse, a: str, b: str) -> pl.DataFrame:
     )
 
 
-def impact_of(warehouse: Warehouse, name: str) -> Row:
+def impact_of(warehouse: Warehouse, name: str, likely: Collection[str] = ()) -> Row:
     warehouse.require_model("impact")
-    rows = warehouse.query("ratings_of", players=[find_player(warehouse, name)]).filter(model="impact")
+    rows = warehouse.query("ratings_of", players=[find_player(warehouse, name, likely)]).filter(model="impact")
     if rows.is_empty():
         raise PlusMinusError(f"{name!r} has no current rating: he did not play in the window before the rating date.")
     return rows.row(0, named=True)
@@ -163,7 +168,7 @@ def difference_between(warehouse: Warehouse, first: Row, second: Row) -> tuple[f
 
 def league_gap(warehouse: Warehouse, team_id: str, other_team_id: str) -> LeagueGap:
     """How well the gap between two clubs' leagues is known."""
-    leagues = dict(warehouse.table("clubs").select("team_id", "known_from").rows())
+    leagues = dict(warehouse.table("club_levels").select("team_id", "known_from").rows())
     gaps = warehouse.table("league_gaps").filter(
         pl.col("league").eq_missing(leagues.get(team_id)), pl.col("other_league").eq_missing(leagues.get(other_team_id))
     )

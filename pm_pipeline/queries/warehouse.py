@@ -74,6 +74,10 @@ class Warehouse:
         return self.table("fit").row(0, named=True) | self.query("coverage").row(0, named=True)
 
     @cached_property
+    def player_names(self) -> pl.DataFrame:
+        return self.query("player_names")
+
+    @cached_property
     def units(self) -> dict[str, str]:
         """What each rating model counts, whether or not it had data."""
         return dict(self.table("models").filter(is_baseline=False).select("model", "unit").rows())

@@ -14,6 +14,7 @@ from pm_pipeline.forecasting.probit import Probit
 from pm_pipeline.indices import places_in
 from pm_pipeline.ratings.design.timeline import Window
 from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.ratings.scoring import Scoring
 from pm_pipeline.settings import Settings
 from pm_pipeline.table import Frames
 
@@ -41,9 +42,17 @@ class Fit(ABC):
         """What is published when the day is today: `ratings`, and any other of `RATING_TABLES`."""
         return {"ratings": self.ratings()}
 
-    def chances(self, outlook: Outlook, has_home: np.ndarray, probit: Probit) -> np.ndarray:
+    def chances(self, sample: Sample, coming: Window, probit: Probit) -> np.ndarray:
         """Of the three results, by match. The probit is the one fitted to this model's edges in tuning."""
-        return probit.chances(outlook, has_home)
+        outlook = Outlook(self.edges(coming), sample.derived(Scoring.of).openness(coming))
+        return probit.chances(outlook, sample.timeline.matches.has_home[coming.matches])
+
+
+class NoFit(Fit):
+    """Of a model that has no data on the day."""
+
+    def edges(self, coming: Window) -> np.ndarray:
+        return np.zeros(coming.match_count)
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,7 @@ class RatingModel(ABC):
     is_baseline: bool = False  # it is backtested, and rates no players
     has_penalty: bool = True  # and a half-life; without them its grid is the one point that it learned
     needs_shots: bool = False  # it is tuned and scored only on matches that have them
+    probit_from: "RatingModel | None" = None  # it is not tuned, and forecasts through that model's probit
 
     @abstractmethod
     def fit(self, sample: Sample, parameters: Parameters) -> Fit:

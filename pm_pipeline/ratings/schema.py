@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, PLAYER_ID, SEASON
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, SIDE, SIDES
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 
 STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
@@ -141,6 +141,30 @@ RATING_HISTORY = Table(
         "team": (TEXT, "His club at that date"),
         "league": (TEXT, "That club's league"),
         "comparison_group": GROUP,
+    },
+)
+STARTER_RATINGS = Table(
+    "starter_ratings",
+    "One row per starter of every match: his impact at kick-off, against the average starter of the year before",
+    {
+        "match_id": MATCH_ID,
+        "side": SIDE,
+        "player_id": PLAYER_ID,
+        "rating": (FLOAT, "Goals per 90, from earlier days' matches only"),
+        "offence": (FLOAT, "Goals made per 90"),
+        "defence": (FLOAT, "Goals prevented per 90"),
+    },
+)
+MATCH_FEATURES = Table(
+    "match_features",
+    "One row per match: the sums of `starter_ratings` over each eleven",
+    {
+        **MATCHES.part("match_id", "date").columns,
+        **{
+            f"{side}_{part}": (FLOAT, f"The {side} eleven's {part}, in goals per 90")
+            for side in SIDES
+            for part in ("rating", "offence", "defence")
+        },
     },
 )
 PLAYERS_OF_THE_YEAR = Table(

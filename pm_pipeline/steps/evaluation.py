@@ -1,25 +1,26 @@
 """The ratings over time, and how far they can be trusted. History and the backtest share their cached models."""
 
 import datetime as dt
-from itertools import chain
+from collections.abc import Iterator
 
 import polars as pl
 
 from pm_pipeline.evaluation import schema
 from pm_pipeline.evaluation.backtest import forecast_from
 from pm_pipeline.evaluation.calendar import default_backtest_start, training_cutoff
-from pm_pipeline.evaluation.history import monthly_ratings
+from pm_pipeline.evaluation.history import month_by_month
 from pm_pipeline.evaluation.player_tests import measure_players
 from pm_pipeline.evaluation.reliability import measure_reliability
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
+from pm_pipeline.feeds.schema import SIDES
 from pm_pipeline.forecasting.calibration import miscalibrated
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.ratings.outputs import awards
-from pm_pipeline.ratings.schema import PLAYERS_OF_THE_YEAR, RATING_HISTORY, RATINGS
-from pm_pipeline.steps.matches import keeper_ratings, known
+from pm_pipeline.ratings.schema import MATCH_FEATURES, PLAYERS_OF_THE_YEAR, RATING_HISTORY, RATINGS, STARTER_RATINGS
+from pm_pipeline.steps.matches import keeper_ratings, known, linked
 from pm_pipeline.steps.outside import odds
 from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import rating_date, ratings, timeline, tuning, tuning_grid, unconverged, walk_forward
@@ -30,18 +31,38 @@ from pm_pipeline.table import Frames, Pieces
 
 @step(
     "ratings",
-    [RATING_HISTORY, schema.UNCONVERGED],
+    [RATING_HISTORY, STARTER_RATINGS, schema.UNCONVERGED],
     [rating_date, timeline, keeper_ratings, ratings, players],
     settings=LEARNING_SETTINGS,
 )
 def rating_history(inputs: Inputs) -> Pieces:
-    """One row per model, player and month, each from earlier matches only."""
+    """One row per model, player and month, each from earlier matches only. Also each starter's impact at kick-off."""
     if not (date := rating_date(inputs)):
         return {}
     places = inputs.read(players)["players"].select("player_id", "team_id", "team", "league")
     today = inputs.read(ratings, RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
-    months = monthly_ratings(walk := walk_forward(inputs), date)
-    return {"rating_history": chain(months, [today.with_columns(rating_date=date)])} | unconverged(walk.unconverged)
+    walk, starters = walk_forward(inputs), []
+
+    def history() -> Iterator[pl.DataFrame]:
+        for month in month_by_month(walk, date):
+            starters.append(month["starter_ratings"])
+            yield month["rating_history"]
+        yield today.with_columns(rating_date=date)
+
+    return {"rating_history": history(), "starter_ratings": starters} | unconverged(walk.unconverged)
+
+
+@step("ratings", [MATCH_FEATURES], [linked, rating_history])
+def match_features(inputs: Inputs) -> Frames:
+    """One row per match: each eleven's offence and defence as they stood at kick-off."""
+    parts, starters = (
+        pl.col("rating", "offence", "defence"),
+        inputs.read(rating_history, STARTER_RATINGS)["starter_ratings"],
+    )
+    sums = starters.group_by("match_id").agg(
+        parts.filter(pl.col("side") == side).sum().name.prefix(f"{side}_") for side in SIDES
+    )
+    return {"match_features": linked(inputs)["matches"].join(sums, on="match_id", maintain_order="left")}
 
 
 @step("ratings", [PLAYERS_OF_THE_YEAR], [known, rating_history])

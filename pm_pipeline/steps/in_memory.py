@@ -8,6 +8,7 @@ from pm_pipeline.evaluation.schema import TUNING_GRID
 from pm_pipeline.feeds.providers.tables.assembly import feed_from_sheets
 from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.tabular.sheet import sheet_from_frame
+from pm_pipeline.frames import as_polars
 from pm_pipeline.graph.memory_run import MemoryRun
 from pm_pipeline.graph.step import Step
 from pm_pipeline.settings import parse_settings
@@ -26,16 +27,22 @@ RETURNED: dict[Step, list[Table]] = {
 }
 
 
-def rate_tables(tables: Frames, options: Mapping[str, Any]) -> Frames:
-    """`tables` are plain tables by name, and `options` are settings as in plusminus.toml."""
-    settings = parse_settings(options, "rate()")
-    sheets = {name: [sheet_from_frame(name, frame)] for name, frame in tables.items()}
-    feed = feed_from_sheets(sheets, "rate()").with_id_prefix("tables")
+def run_on(tables: Mapping[str, Any], options: Mapping[str, Any], origin: str) -> MemoryRun:
+    """`tables` are plain tables by name, or None, and `options` are settings as in plusminus.toml."""
+    settings = parse_settings(options, origin)
+    sheets = {
+        name: [sheet_from_frame(name, as_polars(name, each))] for name, each in tables.items() if each is not None
+    }
+    feed = feed_from_sheets(sheets, origin).with_id_prefix("tables")
     sources: dict[tuple[Step, str | None], Frames] = {
         (raw_feed, key): merge_deliveries([season]).frames() for key, season in feed.by_partition()
     }
     sources |= {(each, None): feed.frames() for each in (raw_valuations, raw_leagues, raw_profiles)}
-    run = MemoryRun(settings, sources)
+    return MemoryRun(settings, sources)
+
+
+def rate_tables(tables: Mapping[str, Any], options: Mapping[str, Any]) -> Frames:
+    run = run_on(tables, options, "rate()")
     found: Frames = {}
     for step, wanted in RETURNED.items():
         run.bring_up_to_date(step)

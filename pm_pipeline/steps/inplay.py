@@ -11,7 +11,7 @@ from pm_pipeline.graph.step import step, view
 from pm_pipeline.inplay import schema, targets
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.probabilities import inplay_table
-from pm_pipeline.linking.link import same_as
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.steps.matches import known, linked
 from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.corpus import Corpus

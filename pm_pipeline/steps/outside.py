@@ -7,7 +7,7 @@ from pm_pipeline.linking import schema
 from pm_pipeline.linking.fifa import link_overall_ratings
 from pm_pipeline.linking.odds import link_odds
 from pm_pipeline.linking.reference import link_tiers, link_valuations
-from pm_pipeline.ratings.design.outside import Outside
+from pm_pipeline.ratings.design.outside import USE_SETTINGS, Outside
 from pm_pipeline.steps.matches import corpus, linked
 from pm_pipeline.steps.sources import manual_links, raw_fifa, raw_leagues, raw_odds, raw_valuations
 from pm_pipeline.table import Frames
@@ -41,14 +41,13 @@ def leagues(inputs: Inputs) -> Frames:
     }
 
 
-@view(odds, valuations, fifa_ratings, leagues, settings=["use_odds", "use_valuations", "use_fifa_ratings"])
+@view(odds, valuations, fifa_ratings, leagues, linked)
+def all_outside(inputs: Inputs) -> Outside:
+    tables = {each.name: inputs.read(each)[each.name] for each in (odds, valuations, fifa_ratings, leagues)}
+    return Outside(**tables, transfers=linked(inputs)["transfers"])
+
+
+@view(all_outside, settings=USE_SETTINGS)
 def outside(inputs: Inputs) -> Outside:
     """All that the settings let the models use."""
-    settings = inputs.settings
-    is_used = {
-        odds: settings.use_odds,
-        valuations: settings.use_valuations,
-        fifa_ratings: settings.use_fifa_ratings,
-        leagues: True,
-    }
-    return Outside(**{each.name: inputs.read(each)[each.name] for each in is_used if is_used[each]})
+    return all_outside(inputs).as_allowed(inputs.settings)

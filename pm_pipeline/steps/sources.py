@@ -7,7 +7,16 @@ import polars as pl
 from pm_pipeline.errors import FeedError
 from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, REFERENCE, SOURCE_FILES
 from pm_pipeline.feeds.repeats import merge_deliveries
-from pm_pipeline.feeds.schema import FIFA_ROWS, LEAGUES, MATCH_TABLES, MEMBERSHIPS, ODDS_ROWS, PROFILES, VALUATIONS
+from pm_pipeline.feeds.schema import (
+    FIFA_ROWS,
+    LEAGUES,
+    MATCH_TABLES,
+    MEMBERSHIPS,
+    ODDS_ROWS,
+    PROFILES,
+    TRANSFERS,
+    VALUATIONS,
+)
 from pm_pipeline.graph.delivered import Delivered
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Source, check
@@ -121,7 +130,7 @@ raw_leagues = _reference(
 raw_profiles = _reference(
     "raw_profiles",
     ["tables", "transfermarkt", "api-football"],
-    [PROFILES, MEMBERSHIPS],
+    [PROFILES, MEMBERSHIPS, TRANSFERS],
     "One row per player that a source describes apart from any match, such as by his birth date or contract.",
 )
 manual_links = Source(

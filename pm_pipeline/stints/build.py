@@ -50,6 +50,7 @@ def build_stints(feed: Feed) -> Frames:
         "rejected_matches": rejected,
         "match_findings": found.join(rejected, on="match_id", how="anti", maintain_order="left"),
         "waiting_matches": kept.filter(~IS_PLAYED),
+        "unsound_results": listed.filter(IS_PLAYED).join(rejected, on="match_id", how="semi", maintain_order="left"),
         "squads": _squads(appearances, feed),
         "stints": _with_goals(stints, goals),
         "appearances": appearances,

@@ -36,6 +36,9 @@ SQUADS = Table(
     "One row per player, club and league-season, as that league-season describes him",
     {"league": LEAGUE, "season": SEASON, "team_id": (TEXT, "The club"), **feed.PEOPLE.columns},
 )
+UNSOUND_RESULTS = Table(
+    "unsound_results", "One row per rejected match, whose result still counts in its table", MATCHES.columns
+)
 WAITING_MATCHES = Table(
     "waiting_matches",
     "One row per listed match that has not been played, or whose file has not arrived",
@@ -111,6 +114,7 @@ STINT_TABLES = (
     REJECTED_MATCHES,
     MATCH_FINDINGS,
     WAITING_MATCHES,
+    UNSOUND_RESULTS,
     SQUADS,
     STINTS,
     APPEARANCES,

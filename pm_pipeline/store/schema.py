@@ -5,6 +5,7 @@ import polars as pl
 from pm_pipeline.evaluation import schema as evaluation
 from pm_pipeline.feeds import schema as feeds
 from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, SOURCE_FILES
+from pm_pipeline.forecasting import schema as forecasting
 from pm_pipeline.inplay import schema as inplay
 from pm_pipeline.linking import schema as linking
 from pm_pipeline.ratings import schema as ratings
@@ -69,7 +70,15 @@ WAREHOUSE_TABLES = (
     PLAYERS,
     ratings.CLUBS,
     ratings.RATING_HISTORY,
+    ratings.STARTER_RATINGS,
+    ratings.MATCH_FEATURES,
     ratings.RATING_DRAWS,
+    forecasting.FIXTURE_FORECASTS,
+    forecasting.FIXTURE_SCORELINES,
+    forecasting.EXPECTED_LINEUPS,
+    forecasting.CLUB_LEVELS,
+    forecasting.SEASON_FORECASTS,
+    forecasting.SEASON_FORMATS,
     ratings.EFFECTS,
     ratings.LEAGUE_STRENGTHS,
     ratings.LEAGUE_GAPS,
@@ -102,6 +111,8 @@ WAREHOUSE_TABLES = (
     feeds.VALUATIONS,
     linking.FIFA_RATINGS,
     feeds.LEAGUES,
+    feeds.TRANSFERS,
+    linking.KEEPER_RATINGS,
     linking.LINKS,
     linking.FIFA_LINKS,
     FIT,

@@ -20,8 +20,9 @@ MATCHES_AT_ONCE = 10_000
 def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequence[Path]]]) -> None:
     """A table that is not in `frames` comes from its `stored` files. The long ones are copied a part at a time."""
     published = {table.name for table in WAREHOUSE_TABLES}
+    built = " ".join(sql(f"warehouse/{table.name}") for table in BUILT_BY_SQL)
     for table, files in stored.values():
-        if table.name not in published | frames.keys():
+        if table.name not in published | frames.keys() and f"new_{table.name}" in built:
             frames = frames | read_tables(files, [table])
     with (
         replacing(home.store / "waiting" / f"{time.time_ns()}.duckdb") as draft,

@@ -1,4 +1,4 @@
--- Players by rating, today or on a date of the history. A filter that is NULL lets everyone through.
+-- Players by rating, today or on a date of the history. A filter that is NULL or empty lets everyone through.
 WITH rated AS (
     SELECT ratings.*, team_id, team, league, (SELECT rating_date FROM fit) AS rating_date
     FROM ratings JOIN players USING (player_id)
@@ -18,9 +18,9 @@ SELECT
     offence, defence, comparison_group, player_id, team_id, role
 FROM described
 WHERE round(minutes) >= $min_minutes
-    AND ($league::TEXT IS NULL OR league = $league)
-    AND ($club::TEXT IS NULL OR team_id = $club)
-    AND ($position::TEXT IS NULL OR position = $position)
+    AND ($leagues::TEXT[] = [] OR list_contains($leagues, league))
+    AND ($clubs::TEXT[] = [] OR list_contains($clubs, team_id))
+    AND ($positions::TEXT[] = [] OR list_contains($positions, position))
     AND ($min_age::INTEGER IS NULL OR age >= $min_age)
     AND ($max_age::INTEGER IS NULL OR age <= $max_age)
 ORDER BY rank

@@ -80,6 +80,7 @@ def test_the_tutorial_and_the_readme_run_on_real_matches(real_data, tmp_path):
             f"{league}/scoreboard?dates={now():%Y%m%d}": json.dumps(espn_scoreboard()) for league in espn.BIG_FIVE
         }
         assert [
-            run_examples(page, tmp_path, host.url) > 0 for page in ("tutorial.md", "../README.md", "tables.md")
-        ] == [True] * 3
+            run_examples(page, tmp_path, host.url) > 0
+            for page in ("tutorial.md", "../README.md", "tables.md", "forecasts.md", "workbench.md")
+        ] == [True] * 5
     assert (tmp_path / "shortlist.xlsx").exists()

@@ -50,6 +50,7 @@ def test_forecasts_up_to_and_including_the_match_are_unchanged(both):
     whole, cut = (table_of(home, "forecasts") for home in homes)
     assert set(cut.filter(match_id=f"tables:{match['match_id']}")["model"]) == {
         "impact",
+        "impact_no_lineups",
         "pm",
         "xgpm",
         "xppm",
@@ -65,6 +66,24 @@ def test_earlier_history_is_unchanged(both):
     whole, cut = (table_of(home, "rating_history").filter(pl.col("rating_date") <= match["date"]) for home in homes)
     assert cut["rating_date"].n_unique() == 19
     assert_frame_equal(whole, cut, rel_tol=0, abs_tol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["starter_ratings", "match_features"])
+def test_the_features_up_to_and_including_the_match_are_unchanged(both, name):
+    match, homes = both
+    whole, cut = (table_of(home, name) for home in homes)
+    assert f"tables:{match['match_id']}" in cut["match_id"]
+    assert_frame_equal(whole.join(cut, on="match_id", how="semi", maintain_order="left"), cut, rel_tol=0, abs_tol=1e-10)
+
+
+def test_the_backtest_without_line_ups_gives_what_the_fixtures_gave_on_the_day(both):
+    _, homes = both
+    refresh(homes[0], rating_date=(friday := dt.date(2018, 2, 2)), backtest_from=FIRST)
+    fixtures = table_of(homes[0], "fixture_forecasts").filter(pl.col("date") < friday + dt.timedelta(days=4))
+    refresh(homes[0], backtest_from=friday)
+    backtested = table_of(homes[0], "forecasts").filter(model="impact_no_lineups").join(fixtures, on="match_id")
+    assert backtested.height == fixtures.height > 0
+    assert backtested["p_home"].to_numpy() == pytest.approx(backtested["p_home_right"].to_numpy(), abs=1e-8)
 
 
 def test_a_rating_date_gives_the_ratings_of_a_home_that_ends_before_it(both):

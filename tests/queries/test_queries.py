@@ -98,10 +98,10 @@ def test_a_line_up_can_be_named_and_can_hold_new_players(ratings):
         ratings.predict(HOST, GUEST, home_lineup=names).result["p_home"][0]
         for names in ([], latest, ratings.top()["player_id"][:11].to_list(), ["new"] * 11)
     )
-    assert stars > default == pytest.approx(named)
+    assert stars > default != named
     assert new < default
     with pytest.raises(PlusMinusError, match="eleven different players"):
-        ratings.predict(HOST, GUEST, home_lineup=latest[:10])
+        ratings.predict(HOST, GUEST, home_lineup=[*latest, "new"])
 
 
 def test_a_swap_gains_the_difference_in_ratings_and_about_two_thirds_of_a_point_a_goal(ratings):

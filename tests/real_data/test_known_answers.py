@@ -8,8 +8,9 @@ from pm_pipeline.feeds.discovery.catalogue import REFERENCE
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.hazards import fit_hazards
 from pm_pipeline.inplay.probabilities import inplay_table
+from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.linking.fifa import link_keepers
-from pm_pipeline.linking.link import link, linked_corpus, same_as
+from pm_pipeline.linking.link import link, linked_corpus
 from pm_pipeline.linking.odds import link_odds
 from pm_pipeline.linking.overrides import NO_OVERRIDES
 from pm_pipeline.linking.schema import KEEPER_RATINGS, LINKS

@@ -55,7 +55,7 @@ class Targets:
     memo: dict[object, Any] = field(default_factory=dict)  # for `Sample.derived`
 
 
-def _numbers(values: pl.Series, names: pl.Series) -> np.ndarray:
+def numbers(values: pl.Series, names: pl.Series) -> np.ndarray:
     return values.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64)
 
 
@@ -63,12 +63,12 @@ def match_arrays(corpus: Corpus, club_ids: pl.Series, competitions: pl.Series) -
     matches = corpus.matches.with_row_index()
     return Matches(
         matches["date"].cast(pl.Int64).to_numpy(),
-        _numbers(matches["league"], competitions),
+        numbers(matches["league"], competitions),
         matches.select(pl.col("index").first().over("league", "season").cast(pl.Int64)).to_series().to_numpy(),
         (matches["kind"] == "league").to_numpy(),
         (matches["kind"] == "international").to_numpy(),
         (~matches["is_neutral"]).cast(pl.Float64).to_numpy(),
-        np.column_stack([_numbers(matches[f"{side}_team_id"], club_ids) for side in SIDES]),
+        np.column_stack([numbers(matches[f"{side}_team_id"], club_ids) for side in SIDES]),
         _is_promoted(corpus).reshape(2, -1).T,
         matches.select("home_goals", "away_goals").to_numpy(),
     )
@@ -94,7 +94,7 @@ def _is_promoted(corpus: Corpus) -> np.ndarray:
 def stint_arrays(corpus: Corpus) -> Stints:
     stints = corpus.stints
     return Stints(
-        _numbers(stints["match_id"], corpus.matches["match_id"]),
+        numbers(stints["match_id"], corpus.matches["match_id"]),
         stints["minutes"].to_numpy() / 90,
         stints.select("home_goals", "away_goals").to_numpy().astype(float),
         stints["manpower"].to_numpy(),
@@ -103,13 +103,13 @@ def stint_arrays(corpus: Corpus) -> Stints:
 
 def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray) -> Appearances:
     rows = corpus.appearances
-    match = _numbers(rows["match_id"], corpus.matches["match_id"])
+    match = numbers(rows["match_id"], corpus.matches["match_id"])
     place = rows.select(pl.coalesce("role", "position")).to_series()
     goals = corpus.goals.with_columns(goal=(~pl.col("is_own_goal")).cast(pl.Float64))
     return Appearances(
         match,
         (rows["side"] == "away").cast(pl.Int64).to_numpy(),
-        _numbers(rows["player_id"], player_ids),
+        numbers(rows["player_id"], player_ids),
         starts[match] + rows["first_stint"].to_numpy() - 1,
         starts[match] + rows["last_stint"].to_numpy() - 1,
         rows["minutes"].to_numpy() / 90,

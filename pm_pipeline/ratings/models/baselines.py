@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.forecasting.probit import Probit, results_of
 from pm_pipeline.ratings.design.timeline import Timeline, Window
-from pm_pipeline.ratings.model import Fit, Parameters, RatingModel
+from pm_pipeline.ratings.model import Fit, NoFit, Parameters, RatingModel
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.settings import Settings
 
@@ -59,14 +58,11 @@ class Elo(RatingModel):
 
 
 @dataclass(frozen=True)
-class Frequencies(Fit):
+class Frequencies(NoFit):
     shares: np.ndarray
 
-    def edges(self, coming: Window) -> np.ndarray:
-        return np.zeros(coming.match_count)
-
-    def chances(self, outlook: Outlook, has_home: np.ndarray, probit: Probit) -> np.ndarray:
-        return np.tile(self.shares, (len(has_home), 1))
+    def chances(self, sample: Sample, coming: Window, probit: Probit) -> np.ndarray:
+        return np.tile(self.shares, (coming.match_count, 1))
 
 
 class BaseRate(RatingModel):

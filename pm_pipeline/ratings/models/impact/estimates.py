@@ -11,13 +11,12 @@ from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.ratings.design.hierarchy import comparison_groups
 from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.measures import measure_signs
-from pm_pipeline.ratings.models.impact.signs import NUMBER, OFFENCE_SHARES, SIGNS
+from pm_pipeline.ratings.models.impact.signs import NUMBER, PARTS, SIGNS
 from pm_pipeline.ratings.models.impact.state import State
 from pm_pipeline.ratings.models.impact.terms import league_places
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.scoring import Rates
 
-PARTS = ("league", "club", "prior", "opinion", "own_minutes")
 FRINGE_WIDENING, FRINGE_NINETIES = 0.5, 6  # extra variance, where the signs have had little to go on
 
 
@@ -40,6 +39,10 @@ class Estimates:
             std_error=np.sqrt(self.state.levels.variance_of(self._rows) + self._club_errors**2 + self._own_errors**2),
             comparison_group=self.groups[self._clubs],
         )
+
+    @property
+    def ratings(self) -> np.ndarray:
+        return self._centred(self._parts_and_offence)[:, :-1].sum(axis=1)
 
     def draws(self, count: int) -> np.ndarray:
         """Around the ratings, by player and draw."""
@@ -82,17 +85,9 @@ class Estimates:
 
     @cached_property
     def _parts_and_offence(self) -> np.ndarray:
-        state, share = self.state, OFFENCE_SHARES[self._roles]
-        by_sign = self._signs * state.levels.shared[: len(SIGNS)]
-        parts = {part: by_sign[:, [sign.part == part for sign in SIGNS.values()]].sum(axis=1) for part in PARTS}
-        parts["league"] += self._leagues @ state.levels.shared
-        parts["club"] += state.carried * state.standing(self._clubs)
-        beyond_role = np.array([sign.offence for sign in SIGNS.values()]) - share[:, None]
-        offence = share * sum(parts.values()) + np.nansum(by_sign * beyond_role, axis=1)
-        # A club whose matches hold few goals owes more of its level to its defence, and so to its defenders.
-        style = state.carried * self.scoring.clubs[self._clubs] / TEAM_SIZE
-        parts["club"] += (2 * share - 1) * style
-        return np.column_stack([*parts.values(), offence + share * style])
+        return self.state.parts_and_offence(
+            self.sample.hierarchy.players, self._roles, self._signs, self.scoring.clubs[self._clubs]
+        )
 
     @cached_property
     def _clubs(self) -> np.ndarray:
@@ -109,18 +104,11 @@ class Estimates:
         return measure_signs(self.facts, self.state.careers, opinions, players, self._roles, day)
 
     @cached_property
-    def _leagues(self) -> np.ndarray:
-        """By player and shared term, as is `_rows`."""
-        rows = self.state.from_abroad(self.sample.hierarchy.players)
-        rows[np.arange(len(rows)), self.state.league_terms(self._clubs)] += 1 / TEAM_SIZE
-        return rows
-
-    @cached_property
     def _rows(self) -> np.ndarray:
-        """How each rating depends on the shared terms."""
+        """By player and shared term: how his rating depends on it."""
         standing = self.state.levels.loadings[self._clubs]
         standing[np.arange(len(standing)), self.state.league_terms(self._clubs)] -= 1
-        rows = self._leagues + self.state.carried * standing / TEAM_SIZE
+        rows = self.state.league_rows(self.sample.hierarchy.players) + self.state.carried * standing / TEAM_SIZE
         rows[:, : len(SIGNS)] += self._signs
         rows[:, NUMBER["former_club"]] += self.state.standing(self._clubs)
         return self._centred(rows)

@@ -6,6 +6,7 @@ from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.results import Results
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.models.impact.opinions import Published
+from pm_pipeline.ratings.models.impact.signal import Signal
 from pm_pipeline.ratings.models.impact.spells import Spells
 from pm_pipeline.ratings.models.impact.terms import Terms
 
@@ -15,6 +16,7 @@ class Facts(NamedTuple):
     results: Results
     spells: Spells
     published: Published
+    signal: Signal
     terms: Terms
 
     @classmethod
@@ -25,5 +27,6 @@ class Facts(NamedTuple):
             results,
             Spells.of(timeline, targets, results),
             Published.of(timeline),
+            Signal.of(timeline),
             Terms(len(timeline.competitions)),
         )

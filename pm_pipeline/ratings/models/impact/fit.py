@@ -46,14 +46,22 @@ class ImpactFit(Fit):
         sample, players, draws = self.sample, self.ratings(), self.estimates.draws(DRAWS)
         steps = STEPS_PER_ERROR * draws / players["std_error"].to_numpy()[:, None]
         sampled, groups = np.column_stack([players["rating"], draws]), self.estimates.groups[sample.hierarchy.clubs]
-        return {
+        tables = self.for_forecasts()
+        return tables | {
             "ratings": players,
             "rating_draws": players.with_columns(draws=steps.round().clip(-127, 127).astype(np.int8)),
-            "clubs": (clubs := self._clubs()),
-            "effects": self._effects(),
             "league_strengths": league_strengths(sample.timeline, sample.hierarchy, groups, sampled),
+            "pairs": self._pairs(players["rating"].to_numpy(), tables["clubs"]["stays_behind"].to_numpy()),
+        }
+
+    def for_forecasts(self) -> Frames:
+        """Those of its tables that `look_ahead` needs."""
+        ratings = self.sample.roster.with_columns(rating=self.estimates.ratings)
+        return {
+            "ratings": ratings,
+            "clubs": self._clubs(),
+            "effects": self._effects(),
             "league_gaps": self._league_gaps(),
-            "pairs": self._pairs(players["rating"].to_numpy(), clubs["stays_behind"].to_numpy()),
         }
 
     @cached_property
@@ -107,7 +115,11 @@ class ImpactFit(Fit):
         fixed = fixed_effects(
             sample.timeline, sample.window, shared[[AT[name] for name in HOME_AND_RED_CARDS]], every_stint
         )
-        overall = {f"weight:{name}": shared[number] for name, number in NUMBER.items()}
+        overall = {
+            f"weight:{name}": shared[number]
+            for name, number in NUMBER.items()
+            if name != "signal" or sample.timeline.outside.signal.height
+        }
         overall |= {
             "promoted": shared[AT["promoted"]],
             "carried_share": estimates.state.carried,

@@ -43,6 +43,7 @@ def measure_signs(
         "fifa": fifa * ~is_valued,
         "prices_on_off": prices_on_off,
         "on_off": on_off,
+        "signal": facts.signal.before(players, day),
         "former_club": careers.former_club[players],
     }
     return np.array([found[name] for name in SIGNS]).T

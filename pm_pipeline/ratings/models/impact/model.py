@@ -1,7 +1,8 @@
-"""`impact` as a rating model, and `club`, which is the same filter without the line-ups."""
+"""`impact` as a rating model; `impact_no_lineups`, which must guess who starts; and `club`, which ignores it."""
 
 from pm_pipeline.ratings.model import Fit, Parameters, RatingModel
 from pm_pipeline.ratings.models.impact.fit import ImpactFit
+from pm_pipeline.ratings.models.impact.no_lineups import NoLineupsFit
 from pm_pipeline.ratings.models.impact.replay import Variant
 from pm_pipeline.ratings.sample import Sample
 
@@ -11,6 +12,14 @@ class Impact(RatingModel):
         return ImpactFit(sample, sample.derived(Variant(knows_players=not self.is_baseline)))
 
 
+class NoLineups(RatingModel):
+    def fit(self, sample: Sample, parameters: Parameters) -> Fit:
+        return NoLineupsFit(ImpactFit(sample, sample.derived(Variant(knows_players=True))))
+
+
 # They learn their weights as they go, which leaves only their probits to tuning.
 IMPACT = Impact("impact", "Impact", has_penalty=False)
+NO_LINEUPS = NoLineups(
+    "impact_no_lineups", "Impact, line-ups unknown", has_penalty=False, is_baseline=True, probit_from=IMPACT
+)
 CLUB = Impact("club", "Clubs alone", has_penalty=False, is_baseline=True)

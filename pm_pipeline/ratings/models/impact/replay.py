@@ -10,7 +10,7 @@ from pm_pipeline.parallel import thread_count
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.models.impact.facts import Facts
-from pm_pipeline.ratings.models.impact.state import Forecast, State
+from pm_pipeline.ratings.models.impact.state import Forecast, Onlooker, State
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Replay:
         self.facts, self._variant, self._lock = facts, variant, Lock()
         self._forecasts = np.full((2, len(facts.timeline.matches.day)), np.nan)
         self._furthest = self._at_first()
+        self._onlooker: Onlooker | None = None
         self._copies: list[State] = []  # threads ask for their dates a little out of order
 
     def forecasts(self, window: Window) -> Forecast:
@@ -37,6 +38,10 @@ class Replay:
         with self._lock:
             self._play(self._furthest, window.matches.stop)
         return Forecast(*self._forecasts[:, window.matches])
+
+    def watch(self, onlooker: Onlooker) -> None:
+        """It is shown each day that is played from now on, perhaps more than once."""
+        self._onlooker = onlooker
 
     def state_after(self, window: Window) -> State:
         """The caller must leave it as it is."""
@@ -58,5 +63,5 @@ class Replay:
         days = self.facts.results.days
         firsts = days[(days >= state.matches_played) & (days <= stop)].tolist()
         for today in map(slice, firsts, firsts[1:]):
-            self._forecasts[:, today] = state.play(self.facts, today)
+            self._forecasts[:, today] = state.play(self.facts, today, self._onlooker)
         return state

@@ -13,6 +13,9 @@ OFFENCE_SHARES = np.array([OFFENCE_OF[place] for place in PLACES])
 KEEPER = PLACES.index("GK")
 
 
+PARTS = ("league", "club", "prior", "opinion", "own_minutes")
+
+
 class Sign(NamedTuple):
     part: str  # of the rating
     weight: float  # goals per 90 for one unit
@@ -43,6 +46,7 @@ SIGNS = {
     "prices_on_off": Sign("opinion", 0.7, 0.4),
     "on_off": Sign("own_minutes", 0.7, 0.7),
     "saves": Sign("own_minutes", 0.7, 0.4, 0),
+    "signal": Sign("own_minutes", 0.0, 0.02),  # a modeller's own, in standard deviations; otherwise always 0
     "former_club": Sign("club", 0.6, 0.25),
 }
 NUMBER = {name: number for number, name in enumerate(SIGNS)}

@@ -1,5 +1,6 @@
 """All that `impact` believes on one day, and how a day of matches changes it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.measures import measure_signs
 from pm_pipeline.ratings.models.impact.opinions import CLUB_PACE, Opinions
 from pm_pipeline.ratings.models.impact.seasons import Seasons
-from pm_pipeline.ratings.models.impact.signs import NUMBER, OF_SQUADS, SIGNS
+from pm_pipeline.ratings.models.impact.signs import NUMBER, OF_SQUADS, OFFENCE_SHARES, PARTS, SIGNS
 from pm_pipeline.ratings.models.impact.spells import OUTPUTS, Spells
 from pm_pipeline.ratings.models.impact.terms import AT, FIXED, RED_CARDS
 
@@ -23,6 +24,8 @@ MARKET_REACTION = 0.02  # the next price moves by this much of the surprise in a
 FIRST_NOISE, FIRST_NOISE_MATCHES = np.array([2.6, 1.2]), 100  # a match's variance, without shots and with them
 OLD_NEWS = np.array([{"opinion": 1, "prior": 0.5}.get(sign.part, 0) for sign in SIGNS.values()])  # of a sign's change
 CARRIED_RANGE = (0.2, 1.0)
+IN_PART = np.array([[sign.part == part for part in PARTS] for sign in SIGNS.values()], dtype=float)
+OWN_OFFENCE = np.array([sign.offence for sign in SIGNS.values()])
 ON_OFF_SIGNS = [NUMBER["on_off"], NUMBER["prices_on_off"]]
 
 
@@ -54,6 +57,9 @@ class Day(NamedTuple):
 
     def by_eleven(self, by_starter: np.ndarray) -> np.ndarray:
         return np.add.reduceat(by_starter, self.firsts)
+
+
+Onlooker = Callable[["State", Day, np.ndarray, np.ndarray], None]  # it sees the starters' roles and signs at kick-off
 
 
 class State:
@@ -93,7 +99,27 @@ class State:
         rows[each, self.league_terms(self.careers.club[players])] -= kept
         return rows
 
-    def play(self, facts: Facts, numbers: slice) -> Forecast:
+    def league_rows(self, players: np.ndarray) -> np.ndarray:
+        """By player and shared term: the part of his rating that is his leagues' level."""
+        rows = self.from_abroad(players)
+        rows[np.arange(len(rows)), self.league_terms(self.careers.club[players])] += 1 / TEAM_SIZE
+        return rows
+
+    def parts_and_offence(
+        self, players: np.ndarray, roles: np.ndarray, signs: np.ndarray, extra_goals: np.ndarray
+    ) -> np.ndarray:
+        """By player, each of `PARTS` and then his offence, on the filter's own scale. `extra_goals` are his club's."""
+        share, by_sign = OFFENCE_SHARES[roles], signs * self.levels.shared[: len(SIGNS)]
+        parts, league, club = by_sign @ IN_PART, PARTS.index("league"), PARTS.index("club")
+        parts[:, league] += self.league_rows(players) @ self.levels.shared
+        parts[:, club] += self.carried * self.standing(self.careers.club[players])
+        offence = share * parts.sum(axis=1) + np.nansum(by_sign * (OWN_OFFENCE - share[:, None]), axis=1)
+        # A club whose matches hold few goals owes more of its level to its defence, and so to its defenders.
+        style = self.carried * extra_goals / TEAM_SIZE
+        parts[:, club] += (2 * share - 1) * style
+        return np.column_stack([parts, offence + share * style])
+
+    def play(self, facts: Facts, numbers: slice, onlooker: Onlooker | None = None) -> Forecast:
         """Forecast one day's matches from their starting elevens, and then learn from them."""
         today = Day.of(facts, numbers)
         starters, roles = today.starters, self.careers.roles(today.starters.player, today.starters.place)
@@ -105,6 +131,8 @@ class State:
         self._discount_old_news(today, signs)
         terms = self._terms(today, today.by_eleven(signs))
         forecast = Forecast(*self.levels.expect(terms, today.matches.clubs))
+        if onlooker:
+            onlooker(self, today, roles, signs)
 
         but_for_on_off = forecast.margin - terms[:, ON_OFF_SIGNS] @ self.levels.shared[ON_OFF_SIGNS]
         self._learn_saves(starters, roles, signs[:, NUMBER["saves"]])
