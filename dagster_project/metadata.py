@@ -41,10 +41,10 @@ def describe(run: HomeRun, step: Step, results: Sequence[Result]) -> list[Metada
     common, rows = _about_the_whole(run, step, results), _rows(run, step, results) if _has_rows(step) else [{}]
     return [
         common
-        | its_rows
+        | theirs
         | ({} if isinstance(step, Source) else {"recomputed": (step, result.partition) in run.computed})
         | ({"state": run.catalogue.states[result.partition]} if result.partition else {})
-        for result, its_rows in zip(results, rows, strict=True)
+        for result, theirs in zip(results, rows, strict=True)
     ]
 
 

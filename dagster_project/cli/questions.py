@@ -88,15 +88,15 @@ def top(
 
 def player(
     name: Annotated[list[str], typer.Argument(help=NAME_HELP)],
-    history: Annotated[bool, typer.Option("--history", help="Print his ratings month by month")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Print their ratings month by month")] = False,
     since: Annotated[
-        dt.date | None, date_option("--since", "Print how each part of his impact has changed since DATE")
+        dt.date | None, date_option("--since", "Print how each part of their impact has changed since DATE")
     ] = None,
     until: Annotated[dt.date | None, date_option("--until", "With --since, the later date. Default: now")] = None,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
-    """One player: his ratings, where his impact comes from, and his on/off figures."""
+    """One player: their ratings, where their impact comes from, and their on/off figures."""
     from dagster_project.cli.output import say, show
 
     ratings = open_ratings(home, form)
@@ -104,11 +104,11 @@ def player(
         raise PlusMinusError("--until needs --since.")
     if since:
         changes = ratings.change(" ".join(name), since, until)
-        say("His impact on {since} and on {until}, in goals per 90:".format(**changes.row(0, named=True)), form)
+        say("Their impact on {since} and on {until}, in goals per 90:".format(**changes.row(0, named=True)), form)
         return show(changes, form, ["part", "before", "after", "change"])
     profile = ratings.player(" ".join(name))
     if profile.ratings.is_empty():
-        say("He has no current rating: he did not play in the window before the rating date.", form)
+        say("They have no current rating: they did not play in the window before the rating date.", form)
     else:
         say("{name}, {team}, {minutes:,.0f} minutes ({player_id})".format(**profile.ratings.row(0, named=True)), form)
     if history or profile.ratings.is_empty():
@@ -116,13 +116,15 @@ def player(
     show(profile.ratings, form, ["model", "rating", "low", "high", "offence", "defence"])
     if form == "table":
         say("pm, xgpm and xppm are the paper's ratings, from goals, xG and expected points.")
-        say("Where his impact comes from, in goals per 90. The prior is his age and his share of minutes and chances:")
+        say(
+            "Where their impact comes from, in goals per 90. The prior is their age and their share of minutes and chances:"
+        )
         show(profile.ratings.filter(model="impact").select("^from_.*$"), form)
-        say("Opinion is his market value or FIFA rating, and how earlier matches were priced with him and without.")
-        say("His side's raw goal difference, with him and without:")
+        say("Opinion is their market value or FIFA rating, and how earlier matches were priced with them and without.")
+        say("Their side's raw goal difference, with them and without:")
         show(profile.on_off, form, profile.on_off.columns[:-1], digits=2)
     if partners := profile.inseparable["partner"].to_list():
-        say(f"Results cannot tell him apart from {', '.join(partners)}: they shared nearly all their minutes.", form)
+        say(f"Results cannot tell this player from {', '.join(partners)}: they shared most minutes.", form)
     return None
 
 
@@ -180,7 +182,7 @@ def lineup(
             "{club} with {player_in} in place of {player_out}, over {matches} full matches:\n"
             "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
             "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})\n"
-            "Each player's rating includes the part of his club's level that transfers show to move with him.".format(
+            "Each player's rating includes the part of their club's level that transfers show to move with them.".format(
                 **row
             )
         )

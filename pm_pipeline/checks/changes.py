@@ -24,7 +24,7 @@ def put_cards_on_the_right_side(feed: Feed) -> tuple[Feed, pl.DataFrame]:
     events = feed.events.join(sides, on=["match_id", "player_id"], how="left", maintain_order="left")
     is_wrong = (pl.col("type") == "red_card") & (pl.col("side") != pl.col("his_side"))
     reason = pl.format(
-        "the red card of {} is written under the {} side, and he is sent off for his own", "player_id", "side"
+        "the red card of {} is written under the {} side, and is counted for the player's own", "player_id", "side"
     )
     mended = events.with_columns(side=pl.when(is_wrong).then("his_side").otherwise("side"))
     found = findings(events.filter(is_wrong), feed.listed_matches, REPAIRED, reason, "events")
@@ -32,9 +32,9 @@ def put_cards_on_the_right_side(feed: Feed) -> tuple[Feed, pl.DataFrame]:
 
 
 def name_missing_entrants(feed: Feed) -> tuple[Feed, pl.DataFrame]:
-    """Where a substitution lacks its second half, the entrant is the one man who then plays without having come on.
+    """Where a substitution lacks its second half, the entrant is the one player who then plays without having come on.
 
-    If there is no such man, an `off` was still a substitution, by somebody unknown. Who `retired` was not replaced.
+    If there is no such player, an `off` was still a substitution, by somebody unknown. Who `retired` was not replaced.
     """
     kind = pl.col("type")
     gap = (kind.is_in(["off", "retired"]).sum() > (kind == "on").sum()).over("match_id", "side")
@@ -83,7 +83,7 @@ def _first_actions_of_the_unseen(feed: Feed) -> pl.DataFrame:
 
 
 def naming_the_wrong_people(feed: Feed) -> pl.DataFrame:
-    """Now and then a man is not replaced, or a coach is sent off. If that is the rule, a column is empty or wrong."""
+    """Now and then nobody comes on, or a coach is sent off. If that is the rule, a column is empty or wrong."""
     kind, matches = pl.col("type"), feed.listed_matches
     entrants = feed.events.filter(type="on").select(PLAYER)
     named = pl.concat([feed.lineups.select(PLAYER), entrants]).select("match_id", "player_id")

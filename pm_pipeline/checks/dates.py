@@ -73,6 +73,6 @@ def drop_impossible_birth_dates(feed: Feed) -> tuple[Feed, pl.DataFrame]:
     age = min(years) - pl.col("birth_date").dt.year()
     impossible = feed.people.filter(~age.is_between(YOUNGEST, OLDEST)).select("player_id", "birth_date")
     named = feed.lineups.join(impossible, on="player_id").sort("match_id").unique("player_id", keep="first")
-    reason = pl.format("{} cannot have been born on {}, so his age is left unknown", "player_id", "birth_date")
+    reason = pl.format("{} cannot have been born on {}, so their age is left unknown", "player_id", "birth_date")
     people = feed.people.with_columns(pl.when(age.is_between(YOUNGEST, OLDEST)).then("birth_date"))
     return replace(feed, people=people), findings(named, matches, REPAIRED, reason)

@@ -13,13 +13,17 @@ from pm_pipeline.similarity import person_likeness
 from pm_pipeline.table import TEXT, Table
 
 SQUAD = ["league", "season", "team_id"]
-FEWEST_STRANGERS, SHARE_OF_STRANGERS = 3, 0.6  # among a squad's known ids, before another name is another man
+FEWEST_STRANGERS, SHARE_OF_STRANGERS = 3, 0.6  # among a squad's known ids, before another name is another player
 MOST_COMPARED = 8  # of an id's earlier holders, beyond those with the very same name
 
 NAMESAKES = Table(
     "namesakes",
-    "One row per match in which an id stands for another man than its first holder",
-    {"match_id": (TEXT, "The match"), "player_id": (TEXT, "The feed's id"), "own_id": (TEXT, "The id that he gets")},
+    "One row per match in which an id stands for another player than its first holder",
+    {
+        "match_id": (TEXT, "The match"),
+        "player_id": (TEXT, "The feed's id"),
+        "own_id": (TEXT, "The id given in its place"),
+    },
 )
 
 
@@ -70,19 +74,19 @@ def part_by_day(appearances: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFram
     busy = played.filter(pl.struct("player_id", "date").is_duplicated())
     clashing = busy.filter(pl.col("team_id").n_unique().over("player_id", "date") > 1)
     rows = []
-    for (player_id,), his in played.join(clashing, on="player_id", how="semi").group_by("player_id"):
-        days = {team_id: set(dates) for team_id, dates in his.group_by("team_id").agg("date").rows()}
+    for (player_id,), theirs in played.join(clashing, on="player_id", how="semi").group_by("player_id"):
+        days = {team_id: set(dates) for team_id, dates in theirs.group_by("team_id").agg("date").rows()}
         parted = set(_days_of_other_men(days))
         rows += [
             {"match_id": match_id, "player_id": player_id, "own_id": _at_club(player_id, team_id)}
-            for match_id, team_id, date in his.select("match_id", "team_id", "date").unique().rows()
+            for match_id, team_id, date in theirs.select("match_id", "team_id", "date").unique().rows()
             if (team_id, date) in parted
         ]
     return NAMESAKES.from_rows(rows)
 
 
 def _days_of_other_men(days: dict[str, set[dt.date]]) -> Iterator[tuple[str, dt.date]]:
-    """If two spells run side by side, the shorter is another man's. If they touch on one day, only that match is."""
+    """If two spells run side by side, the shorter is another player's. If they touch on one day, only that match is."""
     parted: set[str] = set()
     for longer, shorter in combinations(sorted(days, key=lambda team_id: (-len(days[team_id]), team_id)), 2):
         shared = days[longer] & days[shorter]
@@ -116,7 +120,7 @@ def one_after_another(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame
 
 
 def describe(by_name: pl.DataFrame, by_day: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
-    """A finding for each new man, at his first match."""
+    """A finding for each new player, at their first match."""
     causes = (
         (by_name, "has another name elsewhere, as do most of this squad"),
         (by_day, "plays for two clubs on one day"),
@@ -126,7 +130,7 @@ def describe(by_name: pl.DataFrame, by_day: pl.DataFrame, matches: pl.DataFrame)
             rows.join(matches, on="match_id").sort("date", "match_id").unique("own_id", keep="first"),
             matches,
             REPAIRED,
-            pl.format(f"{{}} {cause}, so here he is another man, {{}}", "player_id", "own_id"),
+            pl.format(f"{{}} {cause}, so here it is another player, {{}}", "player_id", "own_id"),
             "lineups",
         )
         for rows, cause in causes

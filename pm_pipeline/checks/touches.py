@@ -25,7 +25,7 @@ Row = dict[str, Any]
 
 @dataclass
 class Spell:
-    """When a player is listed as coming on and leaving, and when he first and last acts. A starter comes on at once."""
+    """A player's listed entry and exit, and first and last action. A starter comes on at once."""
 
     player_id: str
     came_on: float | None
@@ -41,7 +41,7 @@ class Spell:
 
 
 def mend_changes(feed: Feed) -> tuple[Feed, pl.DataFrame]:
-    """Where a man plays while he is listed as off, and the others' actions leave one explanation."""
+    """Where a player plays while listed as off, and the others' actions leave one explanation."""
     spells = _spells(feed).filter(IS_ABSENT.any().over("match_id", "side")).sort("first", "player_id")
     if spells.is_empty():
         return feed, findings(spells, feed.listed_matches, REPAIRED, pl.lit(""))
@@ -63,43 +63,43 @@ def mend_changes(feed: Feed) -> tuple[Feed, pl.DataFrame]:
 
 def _mend_side(team: list[Spell], changes: list[Row]) -> Iterator[str]:
     """Changes `changes` in place, and says what it did."""
-    for man in team:
-        if man.is_early and man.came_on is None:
-            yield from _bring_on(man, team, changes)
-        elif man.is_early or man.is_late:
-            yield from list(_retime(man, team, changes)) or _keep_on(man, team, changes)
+    for player in team:
+        if player.is_early and player.came_on is None:
+            yield from _bring_on(player, team, changes)
+        elif player.is_early or player.is_late:
+            yield from list(_retime(player, team, changes)) or _keep_on(player, team, changes)
 
 
-def _bring_on(man: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
-    assert man.first is not None
-    quiet = [each for each in team if each.is_quiet_from(man.first)]
+def _bring_on(player: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
+    assert player.first is not None
+    quiet = [each for each in team if each.is_quiet_from(player.first)]
     substitutes = [each for each in quiet if each.came_on != PERIOD_STEP]
-    # A substitute who never acts, and came on just before him, is he under a wrong name or none.
+    # A substitute who never acts, and came on just before, is the same player under a wrong name or none.
     unseen = {each.came_on: each for each in team if each.last is None and each.came_on != PERIOD_STEP}
-    entries = [time for time in unseen if time and unseen[time].is_quiet_from(man.first + SLACK_SECONDS)]
+    entries = [time for time in unseen if time and unseen[time].is_quiet_from(player.first + SLACK_SECONDS)]
     if len(quiet := [unseen[max(entries)]] if entries else substitutes or quiet) != 1:
         return
     (leaver,) = quiet
     if entries:
         for change in changes:
-            change["player_id"] = man.player_id if change["player_id"] == leaver.player_id else change["player_id"]
+            change["player_id"] = player.player_id if change["player_id"] == leaver.player_id else change["player_id"]
     else:
-        time = _between(leaver.last or PERIOD_STEP, man.first)
+        time = _between(leaver.last or PERIOD_STEP, player.first)
         changes += [
-            {"type": kind, "player_id": who.player_id, "time": time} for kind, who in (("off", leaver), ("on", man))
+            {"type": kind, "player_id": who.player_id, "time": time} for kind, who in (("off", leaver), ("on", player))
         ]
-    leaver.left = man.came_on = man.first
-    yield f"{man.player_id} plays without coming on, and is taken to replace {leaver.player_id}, who stops playing"
+    leaver.left = player.came_on = player.first
+    yield f"{player.player_id} plays without coming on, and is taken to replace {leaver.player_id}, who stops playing"
 
 
-def _retime(man: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
+def _retime(player: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
     """A change whose entrant starts playing only when its leaver stops was made then, whenever it is listed."""
-    listed = man.left if man.is_late else man.came_on
+    listed = player.left if player.is_late else player.came_on
     pairs = [
         (leaver, entrant, _between(leaver.last, entrant.first))
         for leaver in team
         for entrant in team
-        if man in (leaver, entrant) and listed == leaver.left == entrant.came_on
+        if player in (leaver, entrant) and listed == leaver.left == entrant.came_on
         if leaver.last is not None and entrant.first is not None and leaver.last < entrant.first
     ]
     for leaver, entrant, time in pairs[:1]:
@@ -108,20 +108,22 @@ def _retime(man: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
                 change |= {"time": time, "period": None, "second": None}
         leaver.left = entrant.came_on = time
         leaver.is_late = entrant.is_early = False
-        yield f"the substitution of {leaver.player_id} is moved to when he stops playing and {entrant.player_id} starts"
+        yield f"the substitution of {leaver.player_id} is moved to when {entrant.player_id} starts playing instead"
 
 
-def _keep_on(man: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
-    if not man.is_late or man.left is None:
+def _keep_on(player: Spell, team: list[Spell], changes: list[Row]) -> Iterator[str]:
+    if not player.is_late or player.left is None:
         return
-    departure = next(change for change in changes if change["player_id"] == man.player_id and change["type"] in EXITS)
-    quiet = [each for each in team if each.is_quiet_from(man.left) and each.came_on != man.left]
+    departure = next(
+        change for change in changes if change["player_id"] == player.player_id and change["type"] in EXITS
+    )
+    quiet = [each for each in team if each.is_quiet_from(player.left) and each.came_on != player.left]
     if len(quiet) == 1:
-        departure["player_id"], quiet[0].left = quiet[0].player_id, man.left
-        yield f"{man.player_id} plays on after leaving, and {quiet[0].player_id}, who stops, is taken to have left"
+        departure["player_id"], quiet[0].left = quiet[0].player_id, player.left
+        yield f"{player.player_id} plays on after leaving, and {quiet[0].player_id}, who stops, is taken to have left"
     elif not quiet and departure["type"] != "off":
         changes.remove(departure)
-        yield f"{man.player_id} and all his team-mates play on after he is listed as leaving, so he stays on"
+        yield f"{player.player_id} is listed as leaving, but the whole side plays on, so nobody leaves"
 
 
 def _between(last_action: float, first_action: float) -> float:
@@ -133,7 +135,7 @@ def _between(last_action: float, first_action: float) -> float:
 
 
 def players_acting_off_the_pitch(feed: Feed) -> pl.DataFrame:
-    reason = pl.format("{} keeps playing the ball while he is not on the pitch", "player_id")
+    reason = pl.format("{} keeps playing the ball while not on the pitch", "player_id")
     return findings(_spells(feed).filter(IS_ABSENT), feed.listed_matches, REJECTED, reason, "events")
 
 

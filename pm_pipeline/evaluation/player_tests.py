@@ -50,9 +50,9 @@ def _price_moves(odds: pl.DataFrame) -> pl.DataFrame:
 
 
 def _elevens(played: pl.DataFrame) -> pl.DataFrame:
-    """For each side with six earlier elevens that season: each player's start today, less his share of those six.
+    """For each side with six earlier elevens that season: each player's start today, less their share of those six.
 
-    `starts` counts his starts in the club's latest matches.
+    `starts` counts their starts in the club's latest matches.
     """
     starters = played.filter(first_stint=1).with_columns(
         round=pl.col("date").rank("dense").over("team_id").cast(pl.Int32),

@@ -74,7 +74,7 @@ RELIABILITY = Table(
         "test": (TEXT, "split_half (alternate matches), next_year, or changed_club (next year, at another club)"),
         "players": (INT, "Players compared"),
         "correlation": (FLOAT, "Between the two ratings"),
-        "within_clubs": (FLOAT, "The same, with each rating taken against the mean of his club"),
+        "within_clubs": (FLOAT, "The same, with each rating taken against the mean of their club"),
     },
 )
 PLAYER_TESTS = Table(

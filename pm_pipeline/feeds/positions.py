@@ -18,7 +18,7 @@ DEEP, ADVANCED = 0.47, 0.555  # a central midfielder's mean place, in pitch leng
 
 
 def position_from_actions(position: str | None, places: Sequence[tuple[float, float]]) -> str | None:
-    """A finer code for a line, from the x and y of his actions in one match. One match can mislead: many settle it."""
+    """A finer code for a line, from the x and y of a match's actions. One match can mislead: many settle it."""
     if position not in WIDE or len(places) < FEWEST_ACTIONS:
         return position
     is_wide, depth = fmean(abs(y - 0.5) for _, y in places) > WIDE[position], fmean(x for x, _ in places)

@@ -24,7 +24,7 @@ PARTS = ("lineups", "events", "shots")
 FILE_COLUMNS = "^.*_file$"  # where a row was read is no part of its content
 
 MATCH_ID: Column = (TEXT, "The match, prefixed with its feed")
-PLAYER_ID: Column = (TEXT, "The player, prefixed with his feed")
+PLAYER_ID: Column = (TEXT, "The player, prefixed with the feed")
 SIDE: Column = (TEXT, "home or away: the side that the player plays for")
 LEAGUE: Column = (TEXT, "The league or cup")
 SEASON: Column = (TEXT, "As in 2017-18 or 2024")
@@ -85,7 +85,7 @@ LINEUPS = Table(
         "match_id": MATCH_ID,
         "side": SIDE,
         "player_id": PLAYER_ID,
-        "name": (TEXT, "His name in this line-up, if the feed repeats it"),
+        "name": (TEXT, "Their name in this line-up, if the feed repeats it"),
         "is_starter": (BOOL, "In the starting eleven"),
         "position": POSITION,
     },
@@ -101,7 +101,7 @@ EVENTS = Table(
         "player_id": PLAYER_ID,
     },
 )
-TOUCHES_KEPT = 5  # at each end of his match
+TOUCHES_KEPT = 5  # at each end of their match
 TOUCHES = Table(
     "touches",
     "One row for each of a player's first and last few actions in a match, if the feed lists every action",
@@ -136,8 +136,8 @@ PEOPLE = Table(
     "One row per player that a feed describes",
     {
         "player_id": PLAYER_ID,
-        "name": (TEXT, "The name he is known by"),
-        "full_name": (TEXT, "His full name, where the feed has one"),
+        "name": (TEXT, "The name that the player is known by"),
+        "full_name": (TEXT, "Their full name, where the feed has one"),
         "birth_date": (DATE, "Date of birth"),
         "nationality": (TEXT, "Nationality, as the feed spells it"),
         "position": POSITION,
@@ -170,8 +170,8 @@ FIFA_ROWS = Table(
         "full_name": (TEXT, "Long name"),
         "birth_date": (DATE, "Date of birth"),
         "nationality": (TEXT, "Nationality"),
-        "club": (TEXT, "His club in that edition"),
-        "overall": (FLOAT, "His overall rating, 0 to 100"),
+        "club": (TEXT, "Their club in that edition"),
+        "overall": (FLOAT, "Their overall rating, 0 to 100"),
         **{skill: (FLOAT, f"Goalkeeper {skill}, 0 to 100") for skill in KEEPER_SKILLS},
     },
 )
@@ -190,18 +190,18 @@ PROFILES = Table(
     "One row per player that a source describes apart from any match",
     {
         **PEOPLE.columns,
-        "contract_end": (DATE, "When his contract ends"),
-        "as_of": (DATE, "When the source was made, if it says. His contract was not known before then"),
+        "contract_end": (DATE, "When their contract ends"),
+        "as_of": (DATE, "When the source was made, if it says. Their contract was not known before then"),
     },
 )
 MEMBERSHIPS = Table(
     "memberships",
-    "One row per described player and club that he has belonged to. It serves only to tell who he is",
+    "One row per described player and past or present club. It serves only to tell players apart",
     {
         "player_id": PLAYER_ID,
         "team_id": (TEXT, "The club, prefixed with its feed"),
-        "first": (DATE, "The day on which he joined it, if that is known"),
-        "until": (DATE, "The last day on which he may have been there"),
+        "first": (DATE, "The day on which they joined it, if that is known"),
+        "until": (DATE, "The last day on which they may have been there"),
     },
 )
 TRANSFERS = Table(

@@ -25,7 +25,7 @@ LEAGUE_PRIOR_GOALS = 120
 
 @dataclass(frozen=True, eq=False)
 class Hazards:
-    goals: np.ndarray  # per minute for one side, by venue, time bin, its lead and its extra men
+    goals: np.ndarray  # per minute for one side, by venue, time bin, its lead and its extra players
     red_cards: np.ndarray  # per minute for one side, by time bin
     league_factors: dict[str, tuple[float, float, float]]  # on `goals`, by venue
     matches: int
@@ -61,7 +61,7 @@ def state_changes(corpus: Corpus) -> pl.DataFrame:
 
 
 def _exposure(corpus: Corpus, leagues: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Minutes played and goals scored in normal time, by league, venue, time bin, lead and extra men."""
+    """Minutes played and goals scored in normal time, by league, venue, time bin, lead and extra players."""
     spells = (
         state_changes(corpus)
         .with_columns(
@@ -101,6 +101,6 @@ def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
         goals.ravel() + prior * default, design.astype(float), sm.families.Poisson(), exposure=minutes.ravel() + prior
     )
     estimates = model.fit().params
-    # In a small sample, chance must not make a lost man an advantage.
+    # In a small sample, chance must not make a lost player an advantage.
     estimates[:2], estimates[2:4] = estimates[:2].clip(min=0), estimates[2:4].clip(max=0)
     return np.exp(design @ estimates).reshape(minutes.shape)

@@ -10,7 +10,7 @@ from pm_pipeline.stints.corpus import Corpus
 
 
 def with_profiles(corpus: Corpus, profiles: pl.DataFrame) -> pl.DataFrame:
-    """One row for each id in either. A birth date that his matches rule out is not taken."""
+    """One row for each id in either. A birth date that their matches rule out is not taken."""
     debuts = (
         corpus.appearances.join(corpus.matches, on="match_id").group_by("player_id").agg(first=pl.col("date").min())
     )
@@ -27,7 +27,7 @@ def first_known(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_usual_roles(appearances: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
-    """Where a match gives no role. A profile is of him as he is now, so it never overrules the line he played in."""
+    """Where a match gives no role. A profile is of today, so it never overrules the line that was played."""
     usual = profiles.select(
         "player_id",
         usual_line=pl.col("position").replace_strict(LINE_OF, default=None),

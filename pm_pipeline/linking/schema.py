@@ -31,7 +31,7 @@ FIFA_LINKS = Table(
     "One row per goalkeeper, if the home holds an EA FIFA table",
     {
         "player_id": PLAYER_ID,
-        "name": (TEXT, "His name in the match feed"),
+        "name": (TEXT, "Their name in the match feed"),
         "status": (TEXT, "linked, doubtful (left unlinked) or not found"),
         "fifa_id": (TEXT, "The linked player, or the likeliest one if in doubt"),
         "fifa_name": (TEXT, "That player's name in the FIFA table"),
@@ -42,7 +42,7 @@ KEEPER_RATINGS = Table(
     "keeper_ratings",
     "One row per linked goalkeeper and edition of EA FIFA",
     {
-        "keeper_id": (TEXT, "The goalkeeper, under each id that a feed gives him"),
+        "keeper_id": (TEXT, "The goalkeeper, under each id that a feed gives them"),
         "edition": (INT, "18 for FIFA 18, which belongs to 2017-18"),
         **{skill: (FLOAT, f"Goalkeeper {skill}, 0 to 100") for skill in KEEPER_SKILLS},
     },
@@ -53,6 +53,6 @@ FIFA_RATINGS = Table(
     {
         "player_id": PLAYER_ID,
         "date": (DATE, "1 October of the edition's season, by when it was on sale"),
-        "overall": (FLOAT, "His overall rating, 0 to 100"),
+        "overall": (FLOAT, "Their overall rating, 0 to 100"),
     },
 )

@@ -1,4 +1,4 @@
-"""Feeds that share no match still share squads: a club is known by its players, and a player by his club."""
+"""Feeds that share no match still share squads: a club is known by its players, and a player by their club."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from pm_pipeline.similarity import person_likeness, words
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import TEXT
 
-LONGEST_GAP = pl.duration(days=450)  # between his last day at a club in one feed and his first in another
+LONGEST_GAP = pl.duration(days=450)  # between their last day at a club in one feed and their first in another
 FEWEST_TEAM_MATES, FEWEST_FOR_ONE_CLUB = 5, 8
 MISTYPED_BIRTH_DAYS, FIRST_TEAM_AGE = 400, "17y"
 PAIR, CLUBS = ["player_id", "player_id_other"], ["team_id", "team_id_other"]

@@ -19,7 +19,7 @@ class Profile(NamedTuple):
     ratings: pl.DataFrame  # one row for each model
     history: pl.DataFrame
     on_off: pl.DataFrame
-    inseparable: pl.DataFrame  # team-mates he cannot be told apart from
+    inseparable: pl.DataFrame  # team-mates they cannot be told apart from
 
 
 class LeagueGap(NamedTuple):
@@ -76,7 +76,7 @@ def history_date(warehouse: Warehouse, model: str, day: dt.date) -> dt.date:
 
 
 def player(warehouse: Warehouse, name: str) -> Profile:
-    """His ratings with their parts, their history, his on/off figures, and who he cannot be told apart from.
+    """Their ratings with their parts, their history, their on/off figures, and who they cannot be told apart from.
 
     `name` is a name or a part of one, in any case and with or without accents, or an id. So it is in every question.
     """
@@ -110,11 +110,11 @@ def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
 
 
 def change(warehouse: Warehouse, name: str, since: dt.date, until: dt.date | None = None) -> pl.DataFrame:
-    """One row per part of his impact, and for the whole: on `since`, on `until` or now, and the change."""
+    """One row per part of their impact, and for the whole: on `since`, on `until` or now, and the change."""
     history = histories(warehouse, [find_player(warehouse, name)])
     then, now = (history.filter(pl.col("rating_date") <= day).tail(1) for day in (since, until or dt.date.max))
     if then.is_empty() or now.is_empty():
-        first = f": his first is of {history['rating_date'][0]}" if history.height else ""
+        first = f": their first is of {history['rating_date'][0]}" if history.height else ""
         raise PlusMinusError(f"{name!r} has no rating as of {min(since, until or since)}{first}.")
     parts = history.select("^from_.*$", "impact").columns
     found = pl.DataFrame({"part": parts, "before": then.select(parts).row(0), "after": now.select(parts).row(0)})
@@ -149,7 +149,7 @@ def impact_of(warehouse: Warehouse, name: str, likely: Collection[str] = ()) -> 
     warehouse.require_model("impact")
     rows = warehouse.query("ratings_of", players=[find_player(warehouse, name, likely)]).filter(model="impact")
     if rows.is_empty():
-        raise PlusMinusError(f"{name!r} has no current rating: he did not play in the window before the rating date.")
+        raise PlusMinusError(f"{name!r} has no current rating: they did not play in the window before the rating date.")
     return rows.row(0, named=True)
 
 

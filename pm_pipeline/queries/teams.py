@@ -17,7 +17,7 @@ def lineup(
 ) -> pl.DataFrame:
     """One row: the goals and points that `club` gains over `matches` full games by one swap, with 95% intervals.
 
-    `player_in` replaces `player_out`: by default, the lowest rated in his position in the club's latest eleven.
+    `player_in` replaces `player_out`: by default, the lowest rated in their position in the club's latest eleven.
     """
     forecaster, ours, entrant = forecaster_of(warehouse), find_club(warehouse, club), impact_of(warehouse, player_in)
     elevens = warehouse.query("latest_elevens")
@@ -26,12 +26,12 @@ def lineup(
         raise PlusMinusError(f"{entrant['name']} is already in the latest eleven of {ours['team']}.")
     rivals = eleven.filter(pl.col("position").eq_missing(entrant["position"])).sort(IMPACT)
     if not player_out and rivals.is_empty():
-        raise PlusMinusError(f"Nobody in the latest eleven of {ours['team']} plays his position: name who goes out.")
+        raise PlusMinusError(f"Nobody in the latest eleven of {ours['team']} plays their position: name who goes out.")
     leaver = impact_of(warehouse, player_out or rivals["player_id"][0])
     if leaver["team_id"] != ours["team_id"] and leaver["player_id"] not in eleven["player_id"]:
         raise PlusMinusError(f"{leaver['name']} plays for {leaver['team']}, not for {ours['team']}.")
     if None not in (positions := [entrant["position"], leaver["position"]]) and positions.count("GK") == 1:
-        raise PlusMinusError("A goalkeeper and an outfield player cannot be swapped: each is rated in his own role.")
+        raise PlusMinusError("A goalkeeper and an outfield player cannot be swapped: each is rated in their own role.")
     gain, error = difference_between(warehouse, entrant, leaver)
     others = forecaster.levels.filter(pl.col("league").eq_missing(ours["league"]), pl.col("team_id") != ours["team_id"])
     opponents = others["team_id"] if others.height else pl.Series([ours["team_id"]])

@@ -42,7 +42,7 @@ class Sample:
 
     @cached_property
     def roster(self) -> pl.DataFrame:
-        """One row per player of the window, in the hierarchy's order, with his minutes and his latest club."""
+        """One row per player of the window, in the hierarchy's order, with their minutes and their latest club."""
         return roster(self.timeline, self.hierarchy)
 
     @cached_property

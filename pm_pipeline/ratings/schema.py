@@ -8,7 +8,7 @@ from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
 
 MODEL: Column = (TEXT, "One of `models`: impact, or the paper's pm, xgpm or xppm")
-RATING: Column = (FLOAT, "What he adds per 90 minutes over an average player: goals, or points for xppm")
+RATING: Column = (FLOAT, "What the player adds per 90 minutes over an average player: goals, or points for xppm")
 STD_ERROR: Column = (FLOAT, "The posterior standard deviation; 1.96 of them each way make a 95% interval")
 MINUTES: Column = (FLOAT, "Minutes played in the window, with stoppage time")
 TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
@@ -17,11 +17,11 @@ GROUP: Column = (INT, "Ratings compare only within a group: no match or transfer
 PARTS: dict[str, Column] = {
     "offence": (FLOAT, "impact only: goals made per 90"),
     "defence": (FLOAT, "impact only: goals prevented per 90; with offence, it adds up to the rating"),
-    "from_league": (FLOAT, "impact only: the part of the rating that is his leagues' level"),
-    "from_club": (FLOAT, "impact only: what goes with him of how far his clubs stand above their leagues"),
-    "from_prior": (FLOAT, "impact only: from his share of minutes, shots and chances made, and his age"),
-    "from_opinion": (FLOAT, "impact only: from his market value or FIFA rating, and from earlier matches' odds"),
-    "from_own_minutes": (FLOAT, "impact only: from how his team did with him and without, and a keeper's saves"),
+    "from_league": (FLOAT, "impact only: the part of the rating that is their leagues' level"),
+    "from_club": (FLOAT, "impact only: what goes with them of how far their clubs stand above their leagues"),
+    "from_prior": (FLOAT, "impact only: from their share of minutes, shots and chances made, and their age"),
+    "from_opinion": (FLOAT, "impact only: from their market value or FIFA rating, and from earlier matches' odds"),
+    "from_own_minutes": (FLOAT, "impact only: from how their team did with them and without, and a keeper's saves"),
 }
 
 RATINGS = Table(
@@ -58,7 +58,7 @@ CONVERGENCE = Table(
 )
 RATING_DRAWS = Table(
     "rating_draws",
-    "One row per player: posterior draws of his impact, for comparing him with others",
+    "One row per player: posterior draws of their impact, for comparing them with others",
     {"player_id": PLAYER_ID, "draws": (pl.List(pl.Int8), "Around the rating, in 25ths of its standard error")},
 )
 EFFECTS = Table(
@@ -104,7 +104,7 @@ CLUBS = Table(
         "league": (TEXT, "Its latest league; NULL if it is known only from cups or internationals"),
         "latest_match_id": MATCH_ID,
         "newcomer_offence": (FLOAT, "The offence expected of a player here who is new to the data"),
-        "newcomer_defence": (FLOAT, "The defence expected of him"),
+        "newcomer_defence": (FLOAT, "The defence expected of them"),
         "stays_behind": (FLOAT, "The part of its level, in goals per 90, that is in no player's impact"),
         "level_error": (FLOAT, "The standard error of its level within its league"),
         "extra_goals": (FLOAT, "Goals per 90 that its matches hold beyond those of their competition"),
@@ -117,7 +117,7 @@ PAIRS = Table(
     "One row per two team-mates who shared 450 minutes, or who cannot be told apart; each pair both ways round",
     {
         "player_id": PLAYER_ID,
-        "partner_id": (TEXT, "His team-mate"),
+        "partner_id": (TEXT, "Their team-mate"),
         "team_id": TEAM_ID,
         "minutes": (FLOAT, "On the pitch together"),
         "overlap": (FLOAT, "Those minutes, as a share of the minutes in which either played"),
@@ -138,14 +138,14 @@ RATING_HISTORY = Table(
         "minutes": MINUTES,
         **PARTS,
         "team_id": TEAM_ID,
-        "team": (TEXT, "His club at that date"),
+        "team": (TEXT, "Their club at that date"),
         "league": (TEXT, "That club's league"),
         "comparison_group": GROUP,
     },
 )
 STARTER_RATINGS = Table(
     "starter_ratings",
-    "One row per starter of every match: his impact at kick-off, against the average starter of the year before",
+    "One row per starter of every match: their impact at kick-off, against the average starter of the year before",
     {
         "match_id": MATCH_ID,
         "side": SIDE,
@@ -172,10 +172,10 @@ PLAYERS_OF_THE_YEAR = Table(
     "One row per calendar year and player with 900 minutes in it",
     {
         "year": (INT, "The calendar year; the latest is judged on the matches so far"),
-        "rank": (INT, "His place, from 1"),
+        "rank": (INT, "Their place, from 1"),
         "player_id": PLAYER_ID,
-        "team": (TEXT, "His club at the end of the year"),
-        "score": (FLOAT, "The mean of his pm, xgpm and xppm, each scaled from 0 to 1"),
+        "team": (TEXT, "Their club at the end of the year"),
+        "score": (FLOAT, "The mean of their pm, xgpm and xppm, each scaled from 0 to 1"),
         "minutes": (FLOAT, "Minutes played in the year"),
     },
 )
@@ -189,10 +189,10 @@ BASIC_PLUS_MINUS = Table(
         "league": LEAGUE,
         "season": SEASON,
         "minutes": (FLOAT, "On the pitch"),
-        "plus_minus": (INT, "His side's goal difference while he was on"),
+        "plus_minus": (INT, "Their side's goal difference while they were on"),
         "on_per_90": (FLOAT, "The same per 90 minutes"),
-        "minutes_off": (FLOAT, "The club's minutes without him"),
-        "off_per_90": (FLOAT, "Its goal difference per 90 without him; NULL if he was never off"),
+        "minutes_off": (FLOAT, "The club's minutes without them"),
+        "off_per_90": (FLOAT, "Its goal difference per 90 without them; NULL if they were never off"),
         "net_per_90": (FLOAT, "On minus off"),
     },
 )
@@ -204,8 +204,8 @@ ADJUSTED_PLUS_MINUS = Table(
         "league": LEAGUE,
         "season": SEASON,
         "minutes": (FLOAT, "On the pitch"),
-        "rating": (FLOAT, "Goals per 90 over the average player; NULL if the data cannot separate him"),
-        "is_separable": (BOOL, "The data fixes his rating against the rest of the league"),
+        "rating": (FLOAT, "Goals per 90 over the average player; NULL if the data cannot separate them"),
+        "is_separable": (BOOL, "The data fixes their rating against the rest of the league"),
         "always_with": (pl.List(pl.String), "Team-mates who played exactly the same minutes"),
     },
 )

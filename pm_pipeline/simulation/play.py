@@ -11,7 +11,7 @@ FORMATION = {"GK": 1, "DF": 4, "MF": 4, "FW": 2}
 SUBSTITUTED, SENT_OFF = np.array([4, 8, 10]), np.array([1, 2, 3, 5, 6, 7, 9])  # places in the eleven
 RED_CARD_CHANCE = 0.1
 GOALS_PER_SIDE = 1.4
-SELECTION_NOISE = 0.3  # against a player's standing in the squad, which is only partly his ability
+SELECTION_NOISE = 0.3  # against a player's standing in the squad, which is only partly their ability
 SHOOTING = np.array([0, 1, 1, 1, 1, 3, 3, 3, 3, 7, 7]) / 30
 # Share of shots, and the range of distances in metres, and log-odds a + b ln(distance).
 SHOT_TYPES = {
@@ -23,7 +23,7 @@ SHOT_TYPES = {
 
 
 class Changes(NamedTuple):
-    """For each place in each eleven: who starts, who replaces him (or -1), and the minute (or 91)."""
+    """For each place in each eleven: who starts, who replaces them (or -1), and the minute (or 91)."""
 
     starters: np.ndarray
     entrants: np.ndarray

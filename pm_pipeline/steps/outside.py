@@ -28,7 +28,7 @@ def valuations(inputs: Inputs) -> Frames:
 
 @step("outside", [schema.FIFA_RATINGS], [corpus, raw_fifa, manual_links])
 def fifa_ratings(inputs: Inputs) -> Frames:
-    """One row per player and edition of EA FIFA: his overall rating."""
+    """One row per player and edition of EA FIFA: their overall rating."""
     rows, overrides = inputs.read(raw_fifa)["fifa_rows"], inputs.read(manual_links)["overrides"]
     return {"fifa_ratings": link_overall_ratings(corpus(inputs), rows, linked(inputs)["links"], overrides)}
 

@@ -17,14 +17,14 @@ from pm_pipeline.table import Frames, Table
 
 @step("ratings", [PLAYERS], [corpus, known, linked], settings=["rating_date"])
 def players(inputs: Inputs) -> Frames:
-    """One row per player: his usual position, and where he last played."""
+    """One row per player: their usual position, and where they last played."""
     contracts = known_contracts(linked(inputs)["profiles"], corpus(inputs), inputs.settings.rating_date)
     return {"players": describe_players(corpus(inputs), known(inputs), contracts)}
 
 
 @step("classic_ratings", [schema.BASIC_PLUS_MINUS], [known])
 def basic_plus_minus(inputs: Inputs) -> Frames:
-    """One row per player, club and season: goal difference with him, without him, and net."""
+    """One row per player, club and season: goal difference with them, without them, and net."""
     return {"basic_plus_minus": without_unknown_players(classic.basic_plus_minus(known(inputs)))}
 
 

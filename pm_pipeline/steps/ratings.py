@@ -118,7 +118,7 @@ def ratings_are_numbers(_: Inputs, frames: Frames) -> pl.DataFrame:
     checks=[home_has_ratings, solver_converged, ratings_are_numbers],
 )
 def ratings(inputs: Inputs) -> Frames:
-    """One row per model and player: his rating today, with its error. Also leagues, clubs and pairs."""
+    """One row per model and player: their rating today, with its error. Also leagues, clubs and pairs."""
     if not (date := rating_date(inputs)):
         return {}
     window = timeline(inputs).before(date, inputs.settings.window_days)

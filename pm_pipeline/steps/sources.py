@@ -131,7 +131,7 @@ raw_profiles = _reference(
     "raw_profiles",
     ["tables", "transfermarkt", "api-football"],
     [PROFILES, MEMBERSHIPS, TRANSFERS],
-    "One row per player that a source describes apart from any match, such as by his birth date or contract.",
+    "One row per player that a source describes apart from any match, such as by their birth date or contract.",
 )
 manual_links = Source(
     name="manual_links",

@@ -148,7 +148,7 @@ def _squads(appearances: pl.DataFrame, feed: Feed) -> pl.DataFrame:
         .agg(pl.col("name").drop_nulls().mode().min())
         .join(feed.people.unique("player_id"), on="player_id", how="left", suffix="_usual")
     )
-    # What is known of the id is known of this man only if it goes with his name.
+    # What is known of the id is known of this player only if it goes with their name.
     is_his = pl.col("name").is_null() | (pl.col("name") == pl.col("name_usual"))
     facts = pl.when(is_his).then(pl.col("full_name", "birth_date", "nationality", "position"))
     return played.with_columns(facts, name=pl.coalesce("name", "name_usual")).sort("team_id", "player_id")

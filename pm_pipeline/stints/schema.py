@@ -33,7 +33,7 @@ MATCH_FINDINGS = Table(
 )
 SQUADS = Table(
     "squads",
-    "One row per player, club and league-season, as that league-season describes him",
+    "One row per player, club and league-season, as that league-season describes them",
     {"league": LEAGUE, "season": SEASON, "team_id": (TEXT, "The club"), **feed.PEOPLE.columns},
 )
 UNSOUND_RESULTS = Table(
@@ -67,9 +67,9 @@ APPEARANCES = Table(
         "side": SIDE,
         "player_id": PLAYER_ID,
         "position": (TEXT, "GK, DF, MF or FW in this match, if the feed says"),
-        "role": (TEXT, "GK, CB, FB, DM, CM, AM, W or CF: in this match, or else his usual one, if the feed shows it"),
-        "first_stint": (INT, "His first stint"),
-        "last_stint": (INT, "His last stint"),
+        "role": (TEXT, "GK, CB, FB, DM, CM, AM, W or CF: in this match, or else their usual one, if the feed shows it"),
+        "first_stint": (INT, "Their first stint"),
+        "last_stint": (INT, "Their last stint"),
         "minutes": (FLOAT, "Time on the pitch"),
     },
 )

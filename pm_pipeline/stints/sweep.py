@@ -87,7 +87,7 @@ def _apply(sweep: Sweep, changes: list[Change]) -> tuple[set[str], list[str]]:
 
 
 def _entrant(sweep: Sweep, player: str, side: str, on_pitch: set[str]) -> str:
-    """If the man named cannot have come on, somebody else did: the side is not a player short."""
+    """If the player named cannot have come on, somebody else did: the side is not a player short."""
     if player in on_pitch or player in sweep.sent_off or sweep.sides.get(player, side) != side:
         feed, _, match = sweep.match_id.partition(":")
         player = f"{feed}:{UNKNOWN_PLAYER}{match}-{len(sweep.sides)}"

@@ -1,4 +1,4 @@
--- Each player's name, and his id in every feed that has him.
+-- Each player's name, and their id in every feed that has them.
 WITH ids AS (
     SELECT player_id, player_id AS id FROM players
     UNION ALL

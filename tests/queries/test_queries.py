@@ -170,5 +170,5 @@ def test_what_changed_is_the_difference_of_two_months_of_history(ratings):
     before, after = (him.filter(rating_date=dt.date(2017, month, 1)).row(0, named=True) for month in (2, 11))
     found = dict(ratings.change("kante", dt.date(2017, 2, 20), dt.date(2017, 11, 1)).select("part", "change").rows())
     assert found.pop("impact") == pytest.approx(after["impact"] - before["impact"]) == sum(found.values())
-    with pytest.raises(PlusMinusError, match="has no rating as of 2001-01-01: his first is of 2016"):
+    with pytest.raises(PlusMinusError, match="has no rating as of 2001-01-01: their first is of 2016"):
         ratings.change("kante", dt.date(2001, 1, 1))

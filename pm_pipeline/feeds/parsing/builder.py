@@ -64,8 +64,8 @@ class FeedBuilder:
         by_player = defaultdict(list)
         for touch in touches:
             by_player[touch.side, touch.player_id].append(touch)
-        for his in by_player.values():
-            for period, second, side, player_id, _ in his[:TOUCHES_KEPT] + his[TOUCHES_KEPT:][-TOUCHES_KEPT:]:
+        for theirs in by_player.values():
+            for period, second, side, player_id, _ in theirs[:TOUCHES_KEPT] + theirs[TOUCHES_KEPT:][-TOUCHES_KEPT:]:
                 self._add("touches", period=period, second=second, side=side, player_id=player_id)
         for row in takewhile(lambda row: row["match_id"] == self.match_id, reversed(self.rows["lineups"])):
             places = [touch.place for touch in by_player[row["side"], row["player_id"]] if touch.place]

@@ -69,7 +69,7 @@ def add_play(feed: FeedBuilder, events: Sequence[Event], sides: Mapping[str, str
 
 
 def _is_overturned(event: Event, actions: Sequence[Event]) -> bool:
-    """He played on after a card that was rescinded. If it was rescinded after the match, he had left."""
+    """A player stays on after a card that is rescinded, unless that was done after the match."""
     is_rescinded = event.type_id == RESCINDED_CARD or (event.type_id == CARD and RESCINDED in event.qualifiers)
     return is_rescinded and any(each.player_id == event.player_id and each.time > event.time for each in actions)
 

@@ -69,7 +69,7 @@ class Appearance(Struct):
     position: str
     time: Annotated[int, Meta(ge=0, le=cells.MAX_MINUTE)]
     red_card: int
-    roster_in: str  # the row of the player who replaced him, "0" for none
+    roster_in: str  # the row of the player who replaced them, "0" for none
 
 
 class Shot(
@@ -250,7 +250,7 @@ def _add_play(feed: ReportBuilder, rosters: Rosters, listed_shots: Shots) -> Non
 
 
 def _changes(rows: list[Appearance]) -> Iterator[tuple[int, str, str]]:
-    """There are no events: a player leaves after his minutes, and his replacement's begin there."""
+    """There are no events: a player leaves after their minutes, and their replacement's begin there."""
     by_row_id = {row.id: row for row in rows if row.position == "Sub"}
     for row in (row for row in rows if row.position != "Sub"):
         played = row.time

@@ -10,7 +10,7 @@ from pm_pipeline.feeds.positions import ROLES
 from pm_pipeline.feeds.schema import POSITIONS, SIDES
 from pm_pipeline.stints.corpus import Corpus
 
-PLACES = (*ROLES, *POSITIONS[1:], None)  # his role, or failing that his line
+PLACES = (*ROLES, *POSITIONS[1:], None)  # the role, or failing that the line
 SUMMER_DAYS = 200
 
 
@@ -126,8 +126,8 @@ def target_arrays(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataF
 
 
 def _per_appearance(corpus: Corpus, events: pl.DataFrame, role: str, what: str) -> np.ndarray:
-    """The sum of `what` over the events of each appearance's own player, while he was on."""
+    """The sum of `what` over the events of each appearance's own player, while they were on."""
     rows = corpus.appearances.select("match_id", "player_id", "first_stint", "last_stint").with_row_index()
-    his = rows.join(events.select("match_id", "stint", what, player_id=role), on=["match_id", "player_id"])
-    his = his.filter(pl.col("stint").is_between("first_stint", "last_stint")).sort("index", what)
-    return np.bincount(his["index"].to_numpy(), his[what].to_numpy(), rows.height)
+    theirs = rows.join(events.select("match_id", "stint", what, player_id=role), on=["match_id", "player_id"])
+    theirs = theirs.filter(pl.col("stint").is_between("first_stint", "last_stint")).sort("index", what)
+    return np.bincount(theirs["index"].to_numpy(), theirs[what].to_numpy(), rows.height)

@@ -24,7 +24,7 @@ class Hierarchy:
     matches: Matches
     appearances: Appearances  # with players, matches and stints numbered within the window
     recency: np.ndarray  # by match
-    latest_club: np.ndarray  # by player; a national team only if his club is never seen
+    latest_club: np.ndarray  # by player; a national team only if their club is never seen
     latest_league: np.ndarray  # by club: the competition's number in the timeline, or -1 if it played in no league
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Each player's chance of starting for his club, from its recent selections."""
+"""Each player's chance of starting for their club, from its recent selections."""
 
 import math
 from dataclasses import dataclass
@@ -13,14 +13,17 @@ from pm_pipeline.indices import largest
 from pm_pipeline.ratings.design.arrays import PLACES, numbers
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 
-MATCHES_SEEN, LONGEST_ABSENCE = 40, 25  # of his club's
+MATCHES_SEEN, LONGEST_ABSENCE = 40, 25  # of their club's
 KEPT = np.array([0.6, 0.85, 0.96])  # of a match's weight, from one to the next
 CUP_WEIGHT = 0.5
 # Log-odds of starting the next match, and one five to fifteen matches on, for each of the `signs`.
 # They are logistic regressions on six leagues' selections before July 2020.
 NEXT = np.array([-1.63, -1.16, 3.06, -0.45, 2.02, -0.92, -1.23, 1.22, 1.56, -0.22])
 LATER = np.array([-1.44, -0.7, 1.42, 0.97, 0.45, -0.45, -0.74, 0.82, 0.77, -0.14])
-STILL_PLAYS, SIGNED_KEPT = 0.04, 0.7  # of his odds, if he was sent off; and if he has yet to play for his club
+STILL_PLAYS, SIGNED_KEPT = (
+    0.04,
+    0.7,
+)  # of the odds, after a red card; and before a first match for the club
 LINES = np.array([LINE_OF.get(place or "") for place in PLACES])
 
 
@@ -33,7 +36,7 @@ class Selections:
     line: np.ndarray
     signs: np.ndarray
     is_suspended: np.ndarray
-    last_day: np.ndarray  # his
+    last_day: np.ndarray  # their
 
     @classmethod
     def of(cls, timeline: Timeline, window: Window) -> "Selections":
@@ -110,7 +113,7 @@ def expected_lineups(timeline: Timeline, window: Window, resuming: pl.Series) ->
 
 
 def _after_transfers(rows: pl.DataFrame, timeline: Timeline, window: Window) -> pl.DataFrame:
-    """A dated transfer since his last match moves him, with most of his standing, or takes him out of the data."""
+    """A dated transfer moves a player, with most of the old standing, or takes the player out of the data."""
     known = timeline.outside.transfers.filter(pl.col("date").cast(pl.Int64) < window.day)
     moves = rows.join(known, on="player_id").filter(pl.col("date") > pl.col("last_played")).sort("date", "to_team_id")
     moves = moves.group_by("team_id", "player_id").agg(

@@ -1,4 +1,4 @@
-"""Who each player is: his usual position, and where he last played."""
+"""Who each player is: their usual position, and where they last played."""
 
 import datetime as dt
 
@@ -16,14 +16,14 @@ PLAYERS = Table(
     "One row per player who was on the pitch. One who came on unnamed has an id and no name",
     {
         **PEOPLE.columns,
-        "position": (TEXT, "GK, DF, MF or FW: where he played most minutes"),
+        "position": (TEXT, "GK, DF, MF or FW: where they played most minutes"),
         "role": (TEXT, "GK, CB, FB, DM, CM, AM, W or CF, likewise; NULL if no feed shows it"),
-        "team": (TEXT, "His latest club, or his national team if he has none"),
+        "team": (TEXT, "Their latest club, or their national team if they have none"),
         "league": (TEXT, "That club's latest league; NULL if it is known only from cups or internationals"),
         "team_id": TEAM_ID,
-        "last_played": (DATE, "The day of his latest match"),
-        "contract_end": (DATE, "When his contract ends; NULL if that was not known on the rating date"),
-        "search_name": (TEXT, "His names in lower case and without accents"),
+        "last_played": (DATE, "The day of their latest match"),
+        "contract_end": (DATE, "When their contract ends; NULL if that was not known on the rating date"),
+        "search_name": (TEXT, "Their names in lower case and without accents"),
     },
 )
 

@@ -25,7 +25,7 @@ def club_roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
 
 
 def roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
-    """One row per player of the window, in its order, with his latest club."""
+    """One row per player of the window, in its order, with their latest club."""
     return club_roster(timeline, hierarchy)[hierarchy.latest_club].with_columns(
         player_id=timeline.player_ids.gather(hierarchy.players),
         minutes=90 * hierarchy.per_player(hierarchy.appearances.nineties),

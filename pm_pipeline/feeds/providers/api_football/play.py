@@ -85,7 +85,7 @@ def _add_substitution(feed: ReportBuilder, event: Event, minute: Minute, side: s
 
 
 def _position(player: Placed, starters: list[Placed]) -> str | None:
-    """From his place in the drawn formation, where there is one."""
+    """From their place in the drawn formation, where there is one."""
     line, place = vocabulary.position(player.pos or ""), _place(player)
     if line in (None, "GK") or place is None:
         return line

@@ -97,7 +97,7 @@ def _flawed(whole: Frames) -> Iterator[pl.DataFrame]:
 
 
 def _unclear_entries(matches: pl.DataFrame, tables: Frames) -> pl.DataFrame:
-    """A row of a type that we skip, which names as coming on a man who is not otherwise on the pitch."""
+    """A row of a type that we skip, which names as coming on a player who is not otherwise on the pitch."""
     events = tables["events"].drop_nulls("player_in_id")
     starters = tables["lineups"].filter("is_starter").select("match_id", player_in_id="player_id")
     on_pitch = pl.concat([starters, events.filter(IS_USED).select(starters.columns)])

@@ -119,7 +119,7 @@ def settle_minute(minute: int, lengths: Mapping[int, float], after: Time | None,
     """When a change listed at `minute` was made: `after` the leaver's last action, `before` the entrant's first."""
     period = max((p for p in lengths if PERIOD_START_MINUTE[p] < minute), default=1)
     if before is not None and before[0] == period - 1:
-        period -= 1  # he already played in the stoppage time of the period before
+        period -= 1  # they already played in the stoppage time of the period before
     second = (minute - 0.5 - PERIOD_START_MINUTE[period]) * 60
     is_break = minute in HALF_TIME_MINUTES or (period > 2 and second < 60)
     if period > 1 and is_break and (after is None or after[0] < period):

@@ -6,16 +6,16 @@ from pm_pipeline.ratings.design.arrays import PLACES
 from pm_pipeline.ratings.models.impact.spells import OUTPUTS, Spells
 
 PLACE_WORTH = np.array([1.0] * 8 + [0.1] * 3 + [1e-6])  # a role says more than a line, and a line than nothing
-# His share of his club's minutes, when fit and lately: what is kept of it each match, and the longest absence counted.
+# The share of the club's minutes, when fit and lately: what is kept of it each match, and the longest absence counted.
 SHARE_KEPT, LONGEST_ABSENCE = np.array([0.975, 0.9]), np.array([2, 4])
 FIRST_SHARE, FIRST_SHARE_MATCHES, SHARE_KEPT_ON_MOVING = 0.4, np.array([4, 1]), 0.5
 # For each of OUTPUTS: the half-life in days, and the nineties of an ordinary record that it is blended with.
 OUTPUT_HALF_LIVES, ORDINARY_NINETIES = np.array([500, 500, 600, 1200]), np.array([10, 12, 30, 120])
 ROLE_MEMORY_NINETIES = 3000
-# His side with him and without, on the pitch and in the prices.
+# Their side with them and without, on the pitch and in the prices.
 ON_OFF_HALF_LIVES, OWN_SPREADS = np.array([900, 500]), np.array([0.063, 0.04])
 FIRST_NOISE = np.array([1.9, 0.025])  # the variance of one match
-CONTRAST_WIDENING = 2.2  # of a contrast's variance, which also holds the quality of those who replace him
+CONTRAST_WIDENING = 2.2  # of a contrast's variance, which also holds the quality of those who replace them
 FEWEST_CONTRASTS = 300
 FORMER_HALF_LIFE_NINETIES, HARDLY_ARRIVED = 50, 0.8
 SETTLED_CLUB_MATCHES, NEWCOMER_NINETIES = 8, 6
@@ -26,7 +26,7 @@ class Careers:
         self.club, self.has_club = np.full(players, -1), np.zeros(players, dtype=bool)  # or a national team
         self.last_day, self.nineties, self.is_late = np.zeros((3, players))
         self.time_in_place = np.zeros((players, len(PLACES)))
-        self.former_club = np.zeros(players)  # how far his earlier clubs stood above this one, each within its league
+        self.former_club = np.zeros(players)  # how far their earlier clubs stood above this one, each within its league
         self.former_league, self.of_former_league = np.zeros(players, dtype=int), np.zeros(players)  # and how much
         # Each of these ends in an amount and its exposure.
         self.shares, self.outputs = np.zeros((players, 2, 2)), np.zeros((players, len(OUTPUTS), 2))
@@ -73,7 +73,7 @@ class Careers:
         return self.is_late[players] / (1 + self.nineties[players] / NEWCOMER_NINETIES)
 
     def output(self, players: np.ndarray, roles: np.ndarray, day: int) -> np.ndarray:
-        """Per 90, beyond what is usual in his role."""
+        """Per 90, beyond what is usual in their role."""
         record = self.outputs[players] * self._fading(players, day, OUTPUT_HALF_LIVES)[..., None]
         return (record[..., 0] - self.usual_output(roles) * record[..., 1]) / (record[..., 1] + ORDINARY_NINETIES)
 
@@ -81,7 +81,7 @@ class Careers:
         return (self.role_outputs[..., 0] / self.role_outputs[..., 1].clip(1e-9))[roles]
 
     def on_off(self, players: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """How his side did against expectation with him, less without him, shrunk; and the share that is kept of it."""
+        """How the side did against expectation with each player, less without, shrunk; and the share that is kept."""
         on, off = self.on[players], self.off[players]
         time_on, time_off = on[..., 1] + 1e-6, np.maximum(off[..., 1], 0) + 1e-6
         kept = OWN_SPREADS**2 / (CONTRAST_WIDENING * OWN_SPREADS**2 + self.noise * (1 / time_on + 1 / time_off))

@@ -105,7 +105,7 @@ class Estimates:
 
     @cached_property
     def _rows(self) -> np.ndarray:
-        """By player and shared term: how his rating depends on it."""
+        """By player and shared term: how their rating depends on it."""
         standing = self.state.levels.loadings[self._clubs]
         standing[np.arange(len(standing)), self.state.league_terms(self._clubs)] -= 1
         rows = self.state.league_rows(self.sample.hierarchy.players) + self.state.carried * standing / TEAM_SIZE

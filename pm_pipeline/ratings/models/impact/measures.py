@@ -10,7 +10,7 @@ from pm_pipeline.ratings.models.impact.spells import OUTPUTS
 
 USUAL_AGE, YOUNGEST, OLDEST, KEEPERS_PEAK_LATER = 27, 16, 42, 2
 USUAL_SHARE = 0.65
-HIGH_VALUE = 1.0  # in log euros over his role's usual
+HIGH_VALUE = 1.0  # in log euros over their role's usual
 
 
 def measure_signs(

@@ -59,7 +59,7 @@ class Opinions:
         return later
 
     def of(self, players: np.ndarray, roles: np.ndarray, clubs: np.ndarray, day: int) -> np.ndarray:
-        """A player with none is taken to be like his team-mates, and so more and more is one with an old one."""
+        """A player with none is taken to be like their team-mates, and so more and more is one with an old one."""
         usual, fresh = self.club_means[clubs], 0.5 ** ((day - self.days[players]) / STALE_HALF_LIFE_DAYS)
         own = self.scores[players] - self.role_means[roles]
         return self.is_covered[clubs] * np.where(np.isnan(own), usual, usual + fresh * (own - usual))

@@ -6,7 +6,7 @@ import numpy as np
 
 from pm_pipeline.ratings.design.arrays import PLACES
 
-# How much of a player's general quality, and of his club's, counts as offence. An eleven's add up to about half.
+# How much of a player's general quality, and of their club's, counts as offence. An eleven's add up to about half.
 OFFENCE_OF: dict[str | None, float] = {"GK": 0.05, "CB": 0.25, "FB": 0.42, "DM": 0.35, "CM": 0.52, "AM": 0.72}
 OFFENCE_OF |= {"W": 0.78, "CF": 0.85, "DF": 0.33, "MF": 0.57, "FW": 0.82, None: 0.545}
 OFFENCE_SHARES = np.array([OFFENCE_OF[place] for place in PLACES])
@@ -20,7 +20,7 @@ class Sign(NamedTuple):
     part: str  # of the rating
     weight: float  # goals per 90 for one unit
     doubt: float  # the standard deviation of that weight
-    offence: float = np.nan  # the share that is offence, if it does not go by his role
+    offence: float = np.nan  # the share that is offence, if it does not go by their role
 
 
 SIGNS = {

@@ -1,4 +1,4 @@
-"""Each appearance, with what the player and his side did during it."""
+"""Each appearance, with what the player and their side did during it."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Spells(NamedTuple):
     is_start: np.ndarray
     is_international: np.ndarray
     nineties: np.ndarray
-    margin: np.ndarray  # his side's performance less the other's, with dismissals allowed for
+    margin: np.ndarray  # their side's performance less the other's, with dismissals allowed for
     outputs: np.ndarray  # by spell and kind
     exposures: np.ndarray  # the nineties in which each kind could be counted
 

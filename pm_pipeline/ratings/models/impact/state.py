@@ -92,7 +92,7 @@ class State:
         return (self.levels.of_clubs(clubs) - self.levels.shared[self.league_terms(clubs)]) / TEAM_SIZE
 
     def from_abroad(self, players: np.ndarray) -> np.ndarray:
-        """By player and shared term: he brings the level of his former league, which links the two."""
+        """By player and shared term: they bring the level of their former league, which links the two."""
         rows, each = np.zeros((len(players), self.terms.size)), np.arange(len(players))
         kept = self.careers.of_former_league[players] / TEAM_SIZE
         rows[each, self.terms.level(self.careers.former_league[players])] = kept
@@ -100,7 +100,7 @@ class State:
         return rows
 
     def league_rows(self, players: np.ndarray) -> np.ndarray:
-        """By player and shared term: the part of his rating that is his leagues' level."""
+        """By player and shared term: the part of their rating that is their leagues' level."""
         rows = self.from_abroad(players)
         rows[np.arange(len(rows)), self.league_terms(self.careers.club[players])] += 1 / TEAM_SIZE
         return rows
@@ -108,7 +108,7 @@ class State:
     def parts_and_offence(
         self, players: np.ndarray, roles: np.ndarray, signs: np.ndarray, extra_goals: np.ndarray
     ) -> np.ndarray:
-        """By player, each of `PARTS` and then his offence, on the filter's own scale. `extra_goals` are his club's."""
+        """By player, each of `PARTS` and then offence, on the filter's own scale. `extra_goals` are the club's."""
         share, by_sign = OFFENCE_SHARES[roles], signs * self.levels.shared[: len(SIGNS)]
         parts, league, club = by_sign @ IN_PART, PARTS.index("league"), PARTS.index("club")
         parts[:, league] += self.league_rows(players) @ self.levels.shared
@@ -152,7 +152,7 @@ class State:
             np.add.at(self.levels.variances, moves.club, SIGNING_DRIFT**2)
 
     def _discount_old_news(self, today: Day, signs: np.ndarray) -> None:
-        """A player's signs change largely through matches that have moved his club's level already."""
+        """A player's signs change largely through matches that have moved their club's level already."""
         players, clubs = today.starters.player, today.starters.club
         share = self.careers.share_of_minutes(players)[:, 0] * (self._last_started_for[players] == clubs)
         known = OLD_NEWS * today.by_eleven(share[:, None] * (signs - self._last_signs[players]))

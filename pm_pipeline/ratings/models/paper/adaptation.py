@@ -18,7 +18,7 @@ def adapted_leagues(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of an appearance and a league. The first two arrays are by appearance, and the rest by match.
 
-    He is adapted after six games in the league's current season, or if he has played more games in it
+    They are adapted after six games in the league's current season, or if they have played more games in it
     than in any other league over 18 months. Only earlier days count.
     """
     order = np.argsort(player, kind="stable")
