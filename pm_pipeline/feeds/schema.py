@@ -1,5 +1,6 @@
 """The canonical tables that every provider's files become."""
 
+import html
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
@@ -264,6 +265,20 @@ class Feed:
             for name, frame in self.frames().items()
         }
         return Feed.of(prefixed, self.notes)
+
+    def with_plain_names(self) -> "Feed":
+        """Names that passed through a web page can still hold an entity, such as `&#263;` for `ć`."""
+        plain = {}
+        for table, rows in self.frames().items():
+            for column in rows.select(pl.selectors.matches(r"^((full_)?name|(home|away)_team)$")):
+                escaped = column.filter(column.str.contains(r"&#?\w+;")).unique()
+                rows = (
+                    rows.with_columns(column.replace(escaped, list(map(html.unescape, escaped))))
+                    if len(escaped)
+                    else rows
+                )
+            plain[table] = rows
+        return Feed.of(plain, self.notes)
 
     def by_partition(self) -> Iterator[tuple[str, "Feed"]]:
         """The match tables of each league and season, with only the people who are named in it."""

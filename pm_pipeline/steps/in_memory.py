@@ -33,7 +33,7 @@ def run_on(tables: Mapping[str, Any], options: Mapping[str, Any], origin: str) -
     sheets = {
         name: [sheet_from_frame(name, as_polars(name, each))] for name, each in tables.items() if each is not None
     }
-    feed = feed_from_sheets(sheets, origin).with_id_prefix("tables")
+    feed = feed_from_sheets(sheets, origin).with_id_prefix("tables").with_plain_names()
     sources: dict[tuple[Step, str | None], Frames] = {
         (raw_feed, key): merge_deliveries([season]).frames() for key, season in feed.by_partition()
     }

@@ -27,7 +27,7 @@ def recognise(file: SourceFile, head: bytes) -> tuple[str, Label] | None:
 
 def read_delivery(provider: str, name: str, delivery: Delivery, choice: Section | None = None) -> Feed:
     with _owning_up(provider, name):
-        return PROVIDERS[provider].read(delivery, *filter(None, [choice])).with_id_prefix(provider)
+        return PROVIDERS[provider].read(delivery, *filter(None, [choice])).with_id_prefix(provider).with_plain_names()
 
 
 @contextmanager

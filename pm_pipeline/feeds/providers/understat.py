@@ -1,7 +1,6 @@
 """Understat's league and match JSON: as its site gives them, as soccerdata caches them, or in understatapi's parts."""
 
 import datetime as dt
-import html
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -159,7 +158,7 @@ def read(delivery: Delivery) -> Feed:
 
     def add(fixture: Fixture, is_here: bool, **files: str) -> None:
         home, away = (
-            Team(club.id, html.unescape(club.title), fixture.goals.get(key) if is_here else None)
+            Team(club.id, club.title, fixture.goals.get(key) if is_here else None)
             for key, club in (("h", fixture.h), ("a", fixture.a))
         )
         feed.match(fixture.id, listing, league, home, away, season=season, date=fixture.datetime.date(), **files)
@@ -237,7 +236,7 @@ def _add_play(feed: ReportBuilder, rosters: Rosters, listed_shots: Shots) -> Non
                 row.position != "Sub",
                 "CF" if row.position == "FW" else vocabulary.position(row.position),
             )
-            feed.person(row.player_id, name=html.unescape(row.player))
+            feed.person(row.player_id, name=row.player)
         for minutes_played, kind, player_id in _changes(rows):
             feed.event_in(Minute(min(minutes_played + 1, FULL_TIME)), kind, side, player_id)  # 45 is at half-time
         for shot in dict.fromkeys(listed_shots.get(key, [])):  # the site has sent rows twice, under new ids

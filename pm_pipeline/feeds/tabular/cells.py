@@ -39,7 +39,7 @@ def name(cell: str) -> str:
     if not cell.isascii():
         from ftfy import fix_encoding  # it would slow every question
 
-        cell = fix_encoding(cell)  # `MÃ¼ller`, as some program left them on the way here
+        cell = fix_encoding(cell)  # `MÃ¼ller`, as some program left it on the way here
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 

@@ -1,6 +1,5 @@
 """A finished match from API-Football: its line-ups and events. Its shots have no times or places."""
 
-import html
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -42,7 +41,7 @@ def add_play(feed: ReportBuilder, file: SourceFile, listed: Listed, play: Play) 
                 )
             player_id = squads[side].id_of(player) or f"{UNKNOWN_PLAYER}{feed.match_id}-{side}-named-{number}"
             feed.lineup(side, player_id, number < len(starters), _position(player, starters))
-            feed.person(player_id, name=html.unescape(full_names.get(player.id or 0) or player.name or "") or None)
+            feed.person(player_id, name=full_names.get(player.id or 0) or player.name or None)
             if number < len(starters):
                 squads[side].on_pitch.add(player_id)
     status, extra_time = listed.fixture.status, play.score and play.score.extratime
