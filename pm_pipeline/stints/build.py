@@ -34,8 +34,15 @@ def build_stints(feed: Feed) -> Frames:
     found = listed.drop("source_file").join(found, on="match_id", maintain_order="left_right")
     rejected = found.filter(outcome=REJECTED)
     kept = listed.join(rejected, on="match_id", how="anti", maintain_order="left")
+    minutes = changes.group_by("match_id", "clock").agg(pl.col("minute").max())
     stints = (
         swept["stints"]
+        .join(
+            minutes.rename({"clock": "start_clock", "minute": "start_minute"}),
+            on=["match_id", "start_clock"],
+            how="left",
+            maintain_order="left",
+        )
         .join(ends, on="match_id", maintain_order="left")
         .with_columns(
             minutes=pl.col("start").shift(-1).over("match_id").fill_null(pl.col("end")) - pl.col("start"),
@@ -55,7 +62,7 @@ def build_stints(feed: Feed) -> Frames:
         "stints": _with_goals(stints, goals),
         "appearances": appearances,
         "goals": goals,
-        "dismissals": swept["dismissals"],
+        "dismissals": swept["dismissals"].join(minutes, on=["match_id", "clock"], maintain_order="left"),
         "placed_shots": describe_shots(shots, goals, appearances),
         "people": feed.people.join(appearances, on="player_id", how="semi"),
     }
@@ -83,7 +90,7 @@ def _sweep_all(matches: pl.DataFrame, starters: pl.DataFrame, changes: pl.DataFr
         "faults": {"match_id": TEXT, "reason": TEXT},
         "stints": {"match_id": TEXT, "stint": INT, "start": FLOAT, "start_clock": FLOAT, "manpower": INT},
         "spells": {"match_id": TEXT, "side": TEXT, "player_id": TEXT, "first_stint": INT, "last_stint": INT},
-        "dismissals": dict(DISMISSALS.schema),
+        "dismissals": {name: dtype for name, dtype in DISMISSALS.schema.items() if name != "minute"},
     }
     return {name: pl.DataFrame(rows[name], schema=schema, orient="row") for name, schema in schemas.items()}
 

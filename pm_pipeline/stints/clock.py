@@ -16,7 +16,7 @@ def period_spans(periods: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_times(rows: pl.DataFrame, spans: pl.DataFrame, earliest: float = 0.0) -> pl.DataFrame:
-    """Add `elapsed`, the minutes played, and `clock`, on which the halves end at exactly 45 and 90.
+    """Add `elapsed`, the minutes played; `clock`, on which the halves end at exactly 45 and 90; and `minute`, as 45+2.
 
     A time outside its period is moved to the period's edge. A row in a period never played is dropped.
     """
@@ -28,11 +28,14 @@ def with_times(rows: pl.DataFrame, spans: pl.DataFrame, earliest: float = 0.0) -
         .then(second / last_minute * (regulation - 1))
         .otherwise(regulation - 1 + (second - last_minute) / (pl.col("seconds") - last_minute))
     )
+    begun, start = (second / 60).ceil().clip(1).cast(int), pl.col("period").replace_strict(PERIOD_START_MINUTE)
+    added = pl.when(begun > regulation).then(begun - regulation)
     return (
         rows.join(spans, on=["match_id", "period"], maintain_order="left")
         .with_columns(
             elapsed=(pl.col("before") + second).round(3) / 60,
-            clock=pl.col("period").replace_strict(PERIOD_START_MINUTE) + into_period,
+            clock=start + into_period,
+            minute=pl.concat_str(start + begun.clip(None, regulation), added, separator="+", ignore_nulls=True),
         )
         .drop("seconds", "before")
     )

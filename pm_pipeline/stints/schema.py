@@ -7,6 +7,7 @@ from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
 STINT: Column = (INT, "The stint's number in its match, from 1")
 ELAPSED: Column = (FLOAT, "Minutes played since kick-off, with stoppage time")
 CLOCK: Column = (FLOAT, "The match clock in minutes, with stoppage time folded into each period's last minute")
+MINUTE: Column = (TEXT, "As a match report writes it, such as 45+2")
 
 SOUND_MATCHES = Table("matches", "One row per match that is sound in itself", feed.LISTED_MATCHES.columns)
 REJECTED_MATCHES = Table(
@@ -52,6 +53,7 @@ STINTS = Table(
         "stint": STINT,
         "minutes": (FLOAT, "Its length, with stoppage time"),
         "start_clock": (FLOAT, "The match clock at its start; 90 is the final whistle of normal time"),
+        "start_minute": (TEXT, "The minute of the change that began it, such as 45+2; NULL at kick-off"),
         "end_clock": (FLOAT, "The match clock at its end"),
         "home_goals": (INT, "Goals for the home side, own goals included"),
         "away_goals": (INT, "Goals for the away side, own goals included"),
@@ -81,6 +83,7 @@ GOALS = Table(
         "stint": STINT,
         "elapsed": ELAPSED,
         "clock": CLOCK,
+        "minute": MINUTE,
         "side": (TEXT, "home or away: the side that it counts for"),
         "player_id": (TEXT, "The scorer"),
         "is_own_goal": (BOOL, "Scored by the other side"),
@@ -92,6 +95,7 @@ DISMISSALS = Table(
     {
         "match_id": MATCH_ID,
         "clock": CLOCK,
+        "minute": MINUTE,
         "side": SIDE,
         "player_id": PLAYER_ID,
         "is_red_card": (BOOL, "Sent off, not injured"),
@@ -105,6 +109,7 @@ PLACED_SHOTS = Table(
         "shot": (INT, "The shot's number in its match, from 1"),
         "stint": STINT,
         "clock": CLOCK,
+        "minute": MINUTE,
         "lead": (INT, "The shooting side's lead before the shot"),
         "keeper_id": (TEXT, "The opposing goalkeeper, if known"),
     },

@@ -43,6 +43,9 @@ def test_a_run_keeps_all_of_it(home, command):
     assert (home.format, after["league_seasons"]["state"].to_list()) == ("2", ["stale", "stale", "ok"])
     assert (after["matches"].height, after["rejected_matches"].height) == (89, 1)
     for name in ("matches", "rejected_matches", "stints", "shots", "xg_scores", "xg_feature_gains"):
-        assert_frame_equal(*(each[name].drop("source_file", strict=False) for each in (after, before)), abs_tol=1e-4)
+        assert_frame_equal(
+            *(each[name][before[name].columns].drop("source_file", strict=False) for each in (after, before)),
+            abs_tol=1e-4,
+        )
     of_the_paper = (each["ratings"].filter(pl.col("model") != "impact") for each in (after, before))
     assert_frame_equal(*of_the_paper, check_column_order=False, abs_tol=1e-4)
