@@ -5,6 +5,7 @@ import polars as pl
 from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, SIDE, SIDES
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 
+FEW_MINUTES = 450  # with fewer, a rating is only a guess, and a raw rate is noise
 STEPS_PER_ERROR = 25  # posterior draws are kept as single bytes
 
 MODEL: Column = (TEXT, "One of `models`: impact, or the paper's pm, xgpm or xppm")

@@ -19,7 +19,7 @@ from pm_pipeline.table import Frames, Table
 def players(inputs: Inputs) -> Frames:
     """One row per player: their usual position, and where they last played."""
     contracts = known_contracts(linked(inputs)["profiles"], corpus(inputs), inputs.settings.rating_date)
-    return {"players": describe_players(corpus(inputs), known(inputs), contracts)}
+    return {"players": describe_players(corpus(inputs), known(inputs), contracts, inputs.settings.rating_date)}
 
 
 @step("classic_ratings", [schema.BASIC_PLUS_MINUS], [known])

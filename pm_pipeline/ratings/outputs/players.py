@@ -6,9 +6,10 @@ import polars as pl
 
 from pm_pipeline.feeds.schema import PEOPLE
 from pm_pipeline.names import fold
+from pm_pipeline.ratings.outputs.activity import with_activity
 from pm_pipeline.ratings.schema import TEAM_ID
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.table import DATE, TEXT, Table
+from pm_pipeline.table import BOOL, DATE, TEXT, Table
 
 SUMMER_BREAK = dt.timedelta(days=90)
 PLAYERS = Table(
@@ -21,7 +22,8 @@ PLAYERS = Table(
         "team": (TEXT, "Their latest club, or their national team if they have none"),
         "league": (TEXT, "That club's latest league; NULL if it is known only from cups or internationals"),
         "team_id": TEAM_ID,
-        "last_played": (DATE, "The day of their latest match"),
+        "last_played": (DATE, "The day of their latest match before the rating date, or failing that after it"),
+        "is_active": (BOOL, "That is within 300 days of the rating date, or of the end of their league's data"),
         "contract_end": (DATE, "When their contract ends; NULL if that was not known on the rating date"),
         "search_name": (TEXT, "Their names in lower case and without accents"),
     },
@@ -34,12 +36,16 @@ def known_contracts(profiles: pl.DataFrame, corpus: Corpus, rating_date: dt.date
     return profiles.filter((pl.col("as_of") <= day).fill_null(True)).select("player_id", "contract_end")
 
 
-def describe_players(corpus: Corpus, known: Corpus, contracts: pl.DataFrame) -> pl.DataFrame:
+def describe_players(
+    corpus: Corpus, known: Corpus, contracts: pl.DataFrame, rating_date: dt.date | None
+) -> pl.DataFrame:
     """`known` is the part of `corpus` before the rating date. A later match places only those new in it."""
     sides = corpus.sides().with_columns(is_known=pl.col("match_id").is_in(known.matches["match_id"].implode()))
     sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index("order")
     leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
-    played = corpus.appearances.join(sides.select("match_id", "side", "order", "date"), on=["match_id", "side"])
+    played = corpus.appearances.join(
+        sides.select("match_id", "side", "order", "date", "is_known"), on=["match_id", "side"]
+    )
     positions, roles = (
         played.drop_nulls(name)
         .group_by("player_id", name)
@@ -51,7 +57,7 @@ def describe_players(corpus: Corpus, known: Corpus, contracts: pl.DataFrame) -> 
     )
     players = (
         played.group_by("player_id")
-        .agg(pl.col("order").max(), last_played=pl.col("date").max())
+        .agg(pl.col("order").max(), last_played=pl.col("date").filter("is_known").max().fill_null(pl.col("date").max()))
         .join(sides.select("order", "team_id", "team"), on="order")
         .join(leagues, on="team_id", how="left")
         .join(positions, on="player_id", how="left")
@@ -59,6 +65,9 @@ def describe_players(corpus: Corpus, known: Corpus, contracts: pl.DataFrame) -> 
         .join(corpus.people.drop("position"), on="player_id", how="left")
         .join(contracts, on="player_id", how="left")
         .sort("player_id")
+    )
+    players = with_activity(
+        players, known.matches, rating_date or (known.day_after if known.matches.height else dt.date.max)
     )
     names = players.select(pl.concat_str("name", "full_name", separator=" ", ignore_nulls=True)).to_series()
     return PLAYERS.conform(players.with_columns(search_name=pl.Series(map(fold, names), dtype=TEXT)))
