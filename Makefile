@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# BENCH can name some of: readers world paper tenfold transfermarkt intervals
+# BENCH can name some of: readers world paper tenfold transfermarkt intervals accuracy
 bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
 

@@ -1,5 +1,6 @@
-"""python -m benchmarks [readers] [world] [paper] [tenfold] [transfermarkt] [intervals]; with no names, all of them."""
+"""python -m benchmarks [readers] [world] [paper] [tenfold] [transfermarkt] [intervals] [accuracy], or all."""
 
+import datetime as dt
 import sys
 import tempfile
 from pathlib import Path
@@ -7,8 +8,10 @@ from pathlib import Path
 from benchmarks import pipeline, transfermarkt
 from benchmarks.common import REAL_DATA, paper_plan, print_table
 from benchmarks.fit import compare_fits
+from benchmarks.forecasts import report_forecasts
 from benchmarks.intervals import report_intervals
 from benchmarks.readers import compare_readers
+from benchmarks.recruitment import report_recruitment
 from pm_pipeline.api import rate
 from pm_pipeline.graph.home_run import HomeRun
 from pm_pipeline.home import Home
@@ -16,7 +19,7 @@ from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
 
 SIZES = {"paper": 1, "tenfold": 10}
-PARTS = ["readers", "world", *SIZES, "transfermarkt", "intervals"]
+PARTS = ["readers", "world", *SIZES, "transfermarkt", "intervals", "accuracy"]
 
 
 def report_fits(name, home):
@@ -33,6 +36,15 @@ def report_stages(runs):
 def world(folder):
     report_stages({"world": pipeline.measure_run(REAL_DATA / "world", folder / "home")})
     report_fits("world", folder / "home")
+
+
+def accuracy(folder):
+    home = Home.locate(folder).create()
+    home.remember("sources", [str(REAL_DATA / name) for name in ("six-leagues", "odds", "values")])
+    home.remember("backtest_from", dt.date(2020, 7, 1))
+    pipeline.measure_run(REAL_DATA / "six-leagues", folder)
+    report_forecasts(folder)
+    report_recruitment(folder)
 
 
 def simulated(name, folder):
@@ -63,7 +75,7 @@ def main(names):
     seconds = {}
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
-            if name in ("readers", "world") and not REAL_DATA.exists():
+            if name in ("readers", "world", "accuracy") and not REAL_DATA.exists():
                 print(f"Skipping {name}: no real matches at PLUSMINUS_TEST_DATA.\n")
             elif name == "readers":
                 print_table(["Reader", "Ours, ms", "kloppy, ms", "Times ours"], compare_readers(Path(folder)))
@@ -72,6 +84,8 @@ def main(names):
             elif name == "transfermarkt":
                 transfermarkt.write(transfermarkt.at_real_size(), Path(folder) / "data")
                 report_stages({name: pipeline.measure_run(Path(folder) / "data", Path(folder) / "home")})
+            elif name == "accuracy":
+                accuracy(Path(folder))
             elif name == "world":
                 world(Path(folder))
             else:

@@ -31,6 +31,7 @@ STAGES = {
     **dict.fromkeys(["fixture_forecasts", "season_forecasts"], "Fixtures and seasons"),
     **dict.fromkeys(["basic_plus_minus", "adjusted_plus_minus", "team_strengths"], "Classic ratings"),
     **dict.fromkeys(["backtest", "reliability", "player_tests"], "Backtest"),
+    **dict.fromkeys(["projections", "player_values"], "Projections and values"),
     "warehouse": "Warehouse",
     "report": "Report",
 }

@@ -16,7 +16,18 @@ from pm_pipeline.home import FORMAT_VERSION, Home
 from pm_pipeline.inplay.hazards import PRIOR_MATCHES
 from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.settings import RESULT_SETTINGS
-from pm_pipeline.steps import evaluation, forecasts, inplay, matches, outside, players, ratings, targets, xg
+from pm_pipeline.steps import (
+    evaluation,
+    forecasts,
+    inplay,
+    matches,
+    outside,
+    players,
+    ratings,
+    recruitment,
+    targets,
+    xg,
+)
 from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.steps.sources import FOUND, STATES, league_seasons, manual_links, source_files
 from pm_pipeline.steps.stints import stints
@@ -46,6 +57,8 @@ PUBLISHED = (
     evaluation.players_of_the_year,
     forecasts.fixture_forecasts,
     forecasts.season_forecasts,
+    recruitment.projections,
+    recruitment.player_values,
     players.basic_plus_minus,
     players.adjusted_plus_minus,
     players.team_strengths,

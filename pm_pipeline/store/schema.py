@@ -10,6 +10,7 @@ from pm_pipeline.inplay import schema as inplay
 from pm_pipeline.linking import schema as linking
 from pm_pipeline.ratings import schema as ratings
 from pm_pipeline.ratings.outputs.players import PLAYERS
+from pm_pipeline.recruitment import schema as recruitment
 from pm_pipeline.stints import schema as stints
 from pm_pipeline.table import BOOL, DATE, INT, TEXT, Table
 from pm_pipeline.xg import schema as xg
@@ -73,6 +74,8 @@ WAREHOUSE_TABLES = (
     ratings.STARTER_RATINGS,
     ratings.MATCH_FEATURES,
     ratings.RATING_DRAWS,
+    recruitment.PROJECTIONS,
+    recruitment.PLAYER_VALUES,
     forecasting.FIXTURE_FORECASTS,
     forecasting.FIXTURE_SCORELINES,
     forecasting.EXPECTED_LINEUPS,
