@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.queries import forecasts, players, teams
+from pm_pipeline.queries import comparisons, forecasts, lists, players, signings, squads
 from pm_pipeline.queries.warehouse import Warehouse
+from pm_pipeline.report import brief as briefs
 
 if TYPE_CHECKING:
     from pm_pipeline.workbench import Workbench
@@ -25,16 +26,20 @@ def __getattr__(name: str) -> Any:
 class Ratings(Warehouse):
     """A home's warehouse, with the questions that the commands ask of it."""
 
-    top = players.top
+    top = lists.top
     player = players.player
     change = players.change
-    compare = players.compare
+    projection = comparisons.projection
+    compare = comparisons.compare
     pairs = players.pairs
     leagues = players.leagues
     predict = forecasts.predict
     fixtures = forecasts.fixtures
     season = forecasts.season
-    lineup = teams.lineup
+    squad = squads.squad
+    lineup = signings.lineup
+    replace = signings.replace
+    brief = briefs.brief
 
 
 def rate(

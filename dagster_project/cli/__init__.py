@@ -5,21 +5,21 @@ import sys
 
 import typer
 
-from dagster_project.cli import fetching, forecasts, questions, running
+from dagster_project.cli import fetching, forecasts, lists, questions, running, signings
 from dagster_project.cli.repeats import Command
 
 PANELS = {
     "Make ratings": (running.demo, running.run, running.status, running.ui, running.backtest, running.study),
     "Ask about them": (
-        questions.top,
+        lists.top,
         questions.player,
         questions.compare,
-        questions.lineup,
         questions.pairs,
         questions.leagues,
         questions.export,
         questions.report,
     ),
+    "Recruit": (signings.squad, lists.replace, signings.lineup, signings.brief),
     "Look ahead": (forecasts.predict, forecasts.fixtures, forecasts.season),
     "More": (running.simulate, running.worker),
 }

@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,10 +16,15 @@ from rich.text import Text
 
 from dagster_project.cli.options import Format
 from pm_pipeline.queries.export import as_csv_cells
+from pm_pipeline.queries.wording import euros
 
 CONTROL_CHARACTERS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 PIPE_WIDTH = 400
-HEADINGS = {"rank": "#", "position": "pos", "comparison_group": "group"}
+HEADINGS = {"rank": "#", "position": "pos", "comparison_group": "group", "value_eur": "value"}
+HEADINGS |= {"usual_value_eur": "usual", "verdict": "price", "p_upgrade": "upgrade", "p_start": "starts"}
+HEADINGS |= {"points_low": "low", "points_high": "high"}
+WRITTEN: dict[str, Callable[[float], str]] = dict.fromkeys(["value_eur", "usual_value_eur"], euros)
+WRITTEN |= dict.fromkeys(["p_upgrade", "p_start", "p_a_is_better"], "{:.0%}".format)
 SECONDS_BETWEEN_LINES = 5
 
 
@@ -57,11 +62,13 @@ def show(frame: pl.DataFrame, form: Format, columns: Sequence[str] = (), digits:
                 overflow="fold",
             )
         for row in frame.select(names).iter_rows():
-            table.add_row(*(_cell(value, digits) for value in row))
+            table.add_row(*(_cell(name, value, digits) for name, value in zip(names, row, strict=True)))
         Console(width=width()).print(table)
 
 
-def _cell(value: Any, digits: int) -> Text:
+def _cell(column: str, value: Any, digits: int) -> Text:
+    if column in WRITTEN and value is not None:
+        return plain(WRITTEN[column](value))
     return plain("" if value is None else f"{value:z.{digits}f}" if isinstance(value, float) else value)
 
 

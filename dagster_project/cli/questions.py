@@ -1,21 +1,19 @@
 """Commands that ask the warehouse."""
 
 import datetime as dt
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dagster_project.cli.options import Format, FormatOption, HomeOption, ModelOption, date_option
+from dagster_project.cli.options import NAME_HELP, Format, FormatOption, HomeOption, ModelOption, date_option
 from pm_pipeline.errors import PlusMinusError
 
 if TYPE_CHECKING:
     from pm_pipeline.api import Ratings
+    from pm_pipeline.queries.players import Profile
 
-WIDE_TERMINAL = 100
 BARELY_CONNECTED = "Few matches or transfers connect their leagues"
-NAME_HELP = "A name, in any case and with or without accents, or an id"
 
 
 def open_ratings(home: Path | None, form: Format) -> "Ratings":
@@ -30,73 +28,17 @@ def open_ratings(home: Path | None, form: Format) -> "Ratings":
     return ratings
 
 
-def top(
-    league: Annotated[
-        list[str] | None, typer.Option(help="Part of its name will do, such as France. Repeat it for more")
-    ] = None,
-    club: Annotated[list[str] | None, typer.Option(help="The player's latest club")] = None,
-    position: Annotated[
-        list[str] | None, typer.Option(help="GK, DF, MF or FW; a finer one such as CB means all of DF")
-    ] = None,
-    min_age: Annotated[int | None, typer.Option(min=0, max=99, help="In whole years, on the rating date")] = None,
-    max_age: Annotated[int | None, typer.Option(min=0, max=99, help="22 for players under 23")] = None,
-    min_minutes: Annotated[
-        int | None, typer.Option(min=0, max=10**6, help="Default: 900, or less if the data is short")
-    ] = None,
-    as_of: Annotated[dt.date | None, date_option("--as-of", "The monthly ratings as they stood then")] = None,
-    model: ModelOption = "impact",
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Default: 30, or all with --output")] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also save the list: .csv, .xlsx or .parquet")
-    ] = None,
-    form: FormatOption = "table",
-    home: HomeOption = None,
-) -> None:
-    """The best players, with 95% intervals."""
-    from dagster_project.cli.output import say, show, width
-    from pm_pipeline.queries.export import save, with_provider_ids
-    from pm_pipeline.queries.players import history_date
-
-    ratings = open_ratings(home, form)
-    found = ratings.top(
-        model=model,
-        league=league,
-        club=club,
-        position=position,
-        min_age=min_age,
-        max_age=max_age,
-        min_minutes=min_minutes,
-        as_of=as_of,
-    )
-    is_split = found["comparison_group"].n_unique() > 1
-    columns = ["rank", "name", "team", "position", "age", "minutes", "rating", "low", "high"]
-    columns += ["offence", "defence"] * (width() >= WIDE_TERMINAL)
-    show(found.head(limit or 30), form, columns + ["comparison_group"] * is_split, digits=2)
-    date = history_date(ratings, model, as_of) if as_of else ratings.fit["rating_date"]
-    floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes
-    days = json.loads(ratings.fit["settings"])["window_days"]
-    say(f"{found.height:,} players fit, with at least {floor:,} minutes in the {days} days before {date}.", form)
-    unit = ratings.units[model]
-    interval = " Low to high is its 95% interval." * bool(found["low"].count())
-    say(f"Rating ({model}): {unit} per 90 minutes over an average player.{interval}", form)
-    if is_split:
-        say("Different comparison groups are not comparable: no match or transfer connects their leagues.", form)
-    if output:
-        save(with_provider_ids(ratings, found.head(limit or found.height)), output, ratings.home)
-        say(f"Saved {output}.", form)
-
-
 def player(
     name: Annotated[list[str], typer.Argument(help=NAME_HELP)],
-    history: Annotated[bool, typer.Option("--history", help="Print their ratings month by month")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Print the ratings month by month")] = False,
     since: Annotated[
-        dt.date | None, date_option("--since", "Print how each part of their impact has changed since DATE")
+        dt.date | None, date_option("--since", "Print how each part of impact has changed since DATE")
     ] = None,
     until: Annotated[dt.date | None, date_option("--until", "With --since, the later date. Default: now")] = None,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
-    """One player: their ratings, where their impact comes from, and their on/off figures."""
+    """One player: the ratings, where impact comes from and is heading, the value, and on/off figures."""
     from dagster_project.cli.output import say, show
 
     ratings = open_ratings(home, form)
@@ -104,41 +46,60 @@ def player(
         raise PlusMinusError("--until needs --since.")
     if since:
         changes = ratings.change(" ".join(name), since, until)
-        say("Their impact on {since} and on {until}, in goals per 90:".format(**changes.row(0, named=True)), form)
+        say("Impact on {since} and on {until}, in goals per 90:".format(**changes.row(0, named=True)), form)
         return show(changes, form, ["part", "before", "after", "change"])
     profile = ratings.player(" ".join(name))
     if profile.ratings.is_empty():
-        say("They have no current rating: they did not play in the window before the rating date.", form)
+        say("There is no current rating: the player has no match in the window before the rating date.", form)
     else:
         say("{name}, {team}, {minutes:,.0f} minutes ({player_id})".format(**profile.ratings.row(0, named=True)), form)
+        say_cautions(ratings, [profile.ratings["player_id"][0]], form)
     if history or profile.ratings.is_empty():
-        return show(profile.history, form, profile.history.drop("^from_.*$", "player_id").columns)
+        return show(profile.history, form, profile.history.drop("^from_.*$", "^.*_id$").columns)
     show(profile.ratings, form, ["model", "rating", "low", "high", "offence", "defence"])
-    if form == "table":
-        say("pm, xgpm and xppm are the paper's ratings, from goals, xG and expected points.")
-        say(
-            "Where their impact comes from, in goals per 90. The prior is their age and their share of minutes and chances:"
-        )
-        show(profile.ratings.filter(model="impact").select("^from_.*$"), form)
-        say("Opinion is their market value or FIFA rating, and how earlier matches were priced with them and without.")
-        say("Their side's raw goal difference, with them and without:")
-        show(profile.on_off, form, profile.on_off.columns[:-1], digits=2)
+    return _explain(ratings, profile) if form == "table" else None
+
+
+def _explain(ratings: "Ratings", profile: "Profile") -> None:
+    from dagster_project.cli.output import say, show
+    from pm_pipeline.queries import wording
+    from pm_pipeline.queries.lists import impact_of
+
+    (player,), impact = impact_of(ratings, profile.ratings["player_id"][0]), profile.ratings.filter(model="impact")
+    facts = {"Role": player["role"], "Age": player["age"], "Last match": player["last_played"]}
+    facts |= {"Contract ends": player["contract_end"], "Market value": wording.euros(player["value_eur"])}
+    say(" ".join(f"{what}: {fact}." for what, fact in facts.items() if fact))
+    if player["verdict"]:
+        usual = wording.euros(player["usual_value_eur"])
+        say(f"That is {player['verdict']}, against a usual {usual}. {wording.value_caution(ratings.fit)}")
+    say("\nWhere impact comes from, in goals per 90:")
+    for part, (label, meaning) in wording.parts(ratings.fit).items():
+        say(f"  {impact[part].item():+z.3f}  {label}: {meaning}")
+    if player["is_guess"]:
+        return
+    if ratings.table("projections").height:
+        say("\nWhere it is heading if the player plays on, with 80% intervals:")
+        show(ratings.projection(player["player_id"])[1:], "table")
+    say("The side's raw goal difference, with the player and without. Rates need 450 minutes:")
+    show(profile.on_off, "table", profile.on_off.columns[:-1], digits=2)
     if partners := profile.inseparable["partner"].to_list():
-        say(f"Results cannot tell this player from {', '.join(partners)}: they shared most minutes.", form)
-    return None
+        say(f"Results cannot tell this player from {', '.join(partners)}: they shared nearly all their minutes.")
 
 
 def compare(
     a: Annotated[str, typer.Argument(help=NAME_HELP)],
     b: Annotated[str, typer.Argument(help=NAME_HELP)],
+    years: Annotated[int, typer.Option(min=0, max=4, help="Also compare them in each of so many years ahead")] = 0,
     form: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
-    """The difference between two players, and the probability that A is better."""
+    """The difference between two players, and the probability that A is better, today or in the years ahead."""
     from dagster_project.cli.output import say, show
 
-    found = open_ratings(home, form).compare(a, b)
+    ratings = open_ratings(home, form)
+    found = ratings.compare(a, b, years=years)
     row = found.row(0, named=True)
+    can_tell = not (row["is_guess"] or (row["is_barely_connected"] and row["low"] < 0 < row["high"]))
     if form == "table":
         say(
             "{name_a} ({team_a}) {rating_a:+.3f} against {name_b} ({team_b}) {rating_b:+.3f} goals per 90.".format(
@@ -146,14 +107,18 @@ def compare(
             )
         )
         say("Difference {difference:+.3f}, with a 95% interval of {low:+.3f} to {high:+.3f}.".format(**row))
-        if not (row["is_barely_connected"] and row["low"] < 0 < row["high"]):
+        if can_tell:
             say("The probability that {name_a} is better is {p_a_is_better:.0%}.".format(**row))
-    else:
-        show(found, form)
-    _warn_if_barely_connected(row, row["low"], row["high"], form)
+    if years or form != "table":
+        columns = ["years_ahead", "rating_a", "rating_b", "difference", "low", "high", *["p_a_is_better"] * can_tell]
+        show(found, form, columns + [name for name in ("p_playing_a", "p_playing_b") if (found[name] < 1).any()])
+    if years:
+        say("A is {name_a} and B is {name_b}. Each year assumes that both are still playing.".format(**row), form)
+    warn_if_barely_connected(row, row["low"], row["high"], form)
+    say_cautions(ratings, [row["player_id_a"], row["player_id_b"]], form)
 
 
-def _warn_if_barely_connected(row: dict[str, Any], low: float, high: float, form: Format) -> None:
+def warn_if_barely_connected(row: dict[str, Any], low: float, high: float, form: Format) -> None:
     from dagster_project.cli.output import say
 
     if row["is_barely_connected"]:
@@ -161,34 +126,14 @@ def _warn_if_barely_connected(row: dict[str, Any], low: float, high: float, form
         say(f"{BARELY_CONNECTED}, so {outcome}.", form)
 
 
-def lineup(
-    club: Annotated[str, typer.Argument(help="The club that makes the change")],
-    player_in: Annotated[str, typer.Option("--in", help="Who comes in")],
-    player_out: Annotated[
-        str | None,
-        typer.Option("--out", help="Who goes out. Default: the lowest rated in that position in its latest eleven"),
-    ] = None,
-    matches: Annotated[int, typer.Option(min=1, max=1000, help="Full matches in a season")] = 38,
-    form: FormatOption = "table",
-    home: HomeOption = None,
-) -> None:
-    """The goals and points a season that a club gains by swapping one player for another."""
-    from dagster_project.cli.output import say, show
+def say_cautions(ratings: "Ratings", player_ids: list[str], form: Format) -> None:
+    from dagster_project.cli.output import say
+    from pm_pipeline.queries.lists import impact_of
+    from pm_pipeline.queries.wording import cautions
 
-    found = open_ratings(home, form).lineup(club, player_in, player_out, matches=matches)
-    row = found.row(0, named=True)
-    if form == "table":
-        say(
-            "{club} with {player_in} in place of {player_out}, over {matches} full matches:\n"
-            "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
-            "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})\n"
-            "Each player's rating includes the part of their club's level that transfers show to move with them.".format(
-                **row
-            )
-        )
-    else:
-        show(found, form)
-    _warn_if_barely_connected(row, row["goals_low"], row["goals_high"], form)
+    for player in impact_of(ratings, *player_ids):
+        for words in cautions(player, ratings.fit):
+            say(words, form)
 
 
 def pairs(

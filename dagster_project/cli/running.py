@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from dagster_project.cli import questions
+from dagster_project.cli import lists, questions
 from dagster_project.cli.options import FormatOption, HomeOption, date_option
 from pm_pipeline.errors import PlusMinusError
 
@@ -35,7 +35,7 @@ def demo(
     say(f"Simulating {DEMO_MATCHES} matches in made-up leagues.")
     write_simulation(simulate(Plan(DEMO_MATCHES, leagues=3, clubs=12), DEMO_SEED), folder)
     with update(place):
-        questions.top(limit=10, home=place.root)
+        lists.top(limit=10, home=place.root)
     quoted = f'"{home}"' if sys.platform == "win32" else shlex.quote(str(home))
     say(f"\nSee it with:  plusminus report --home {quoted}")
     say("All of this is simulated. For real matches: `plusminus fetch transfermarkt`, and then `plusminus run`.")

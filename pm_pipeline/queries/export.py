@@ -27,8 +27,7 @@ def with_provider_ids(warehouse: Warehouse, frame: pl.DataFrame) -> pl.DataFrame
 
 def save(frame: pl.DataFrame, path: Path, home: Home) -> None:
     """The file's suffix chooses the format."""
-    if any(path.resolve().is_relative_to(source) for source in home.sources()):
-        raise PlusMinusError(f"{path} is in a source folder, where it could replace your data: save it elsewhere.")
+    require_outside_sources(path, home)
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise PlusMinusError(f"{path}: the name must end in {', '.join(SUFFIXES)}.")
@@ -44,6 +43,11 @@ def save(frame: pl.DataFrame, path: Path, home: Home) -> None:
 
             with Workbook(draft, TEXT_ONLY) as workbook:
                 _flat(frame).write_excel(workbook, autofit=True, dtype_formats={pl.Int32: "0", pl.Int64: "0"})
+
+
+def require_outside_sources(path: Path, home: Home) -> None:
+    if any(path.resolve().is_relative_to(source) for source in home.sources()):
+        raise PlusMinusError(f"{path} is in a source folder, where it could replace your data: save it elsewhere.")
 
 
 def as_csv_cells(frame: pl.DataFrame) -> pl.DataFrame:

@@ -8,8 +8,9 @@ import polars as pl
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.schema import SIDES, TEAM_SIZE
 from pm_pipeline.forecasting.lineups import with_team_news
+from pm_pipeline.queries.comparisons import require_comparable
+from pm_pipeline.queries.lists import impact_of
 from pm_pipeline.queries.lookup import Row, among, find_club, find_league, find_player
-from pm_pipeline.queries.players import impact_of, require_comparable
 from pm_pipeline.queries.warehouse import Warehouse
 
 if TYPE_CHECKING:
@@ -91,7 +92,11 @@ def predict(
 
 
 def _lineup(warehouse: Warehouse, club: Row, squad: pl.DataFrame, names: list[str], out: list[str]) -> pl.DataFrame:
-    rated = [impact_of(warehouse, name, squad["player_id"]) for name in names if name.lower() != NEW_PLAYER]
+    rated = (
+        impact_of(warehouse, *named, likely=squad["player_id"].to_list())
+        if (named := [name for name in names if name.lower() != NEW_PLAYER])
+        else []
+    )
     starting = {row["player_id"] for row in rated}
     if len(names) > TEAM_SIZE or len(starting) < len(rated):
         raise PlusMinusError(f"The line-up of {club['team']} must be at most eleven different players.")

@@ -1,5 +1,6 @@
 """The published warehouse, opened read-only."""
 
+import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,8 @@ import polars as pl
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
 from pm_pipeline.store.database import READING, sql
+
+OPINIONS = {"values": "use_valuations", "fifa_ratings": "use_fifa_ratings", "odds": "use_odds"}
 
 
 class Warehouse:
@@ -70,8 +73,13 @@ class Warehouse:
 
     @cached_property
     def fit(self) -> dict[str, Any]:
-        """The `fit` table's row, and what the data can support."""
-        return self.table("fit").row(0, named=True) | self.query("coverage").row(0, named=True)
+        """The `fit` table's row, what the data can support, and which outside opinions impact used."""
+        fit = self.table("fit").row(0, named=True) | self.query("coverage").row(0, named=True)
+        settings = json.loads(fit["settings"])
+        uses = {
+            f"uses_{name}": fit[f"has_{name}"] and settings.get(setting, False) for name, setting in OPINIONS.items()
+        }
+        return fit | uses | {"window_days": settings["window_days"]}
 
     @cached_property
     def player_names(self) -> pl.DataFrame:

@@ -4,7 +4,14 @@ FROM (VALUES ('impact', 'goals'), ('pm', 'goals'), ('xgpm', 'goals'), ('xppm', '
 SELECT *, model AS label, false AS is_baseline;
 CREATE TEMP VIEW match_findings AS SELECT *, '' AS outcome FROM published.rejected_matches LIMIT 0;
 CREATE TEMP VIEW league_gaps AS SELECT '' AS league, '' AS other_league, 0::DOUBLE AS std_error, false AS is_barely_connected LIMIT 0;
-CREATE TEMP VIEW players AS SELECT *, NULL::TEXT AS role, NULL::DATE AS contract_end FROM published.players;
+CREATE TEMP VIEW players AS
+SELECT *, NULL::TEXT AS role, NULL::DATE AS contract_end, last_played >= (SELECT rating_date FROM fit) - 300 AS is_active
+FROM published.players;
+CREATE TEMP VIEW projections AS
+SELECT '' AS player_id, 0 AS years_ahead, 0::DOUBLE AS rating, 0::DOUBLE AS std_error, 0::DOUBLE AS p_playing LIMIT 0;
+CREATE TEMP VIEW player_values AS
+SELECT '' AS player_id, 0::DOUBLE AS value_eur, 0::DOUBLE AS usual_value_eur, '' AS verdict LIMIT 0;
+CREATE TEMP VIEW fifa_ratings AS SELECT '' AS player_id LIMIT 0;
 CREATE TEMP VIEW ratings AS SELECT *, NULL::DOUBLE AS from_opinion FROM published.ratings;
 CREATE TEMP VIEW rating_history AS FROM published.rating_history UNION ALL BY NAME (FROM temp.ratings LIMIT 0);
 CREATE TEMP VIEW clubs AS

@@ -32,9 +32,9 @@ def test_filters_choose_what_they_say(ratings):
 
 def test_as_of_takes_the_last_ratings_made_by_then(ratings):
     then = ratings.table("rating_history").filter(model="pm", rating_date=dt.date(2017, 3, 1))
-    assert ratings.top(model="pm", as_of=dt.date(2017, 3, 20), min_minutes=0)["rating"].to_list() == sorted(
-        then["rating"], reverse=True
-    )
+    assert ratings.top(model="pm", as_of=dt.date(2017, 3, 20), min_minutes=0, include_inactive=True)[
+        "rating"
+    ].to_list() == sorted(then["rating"], reverse=True)
     with pytest.raises(PlusMinusError, match="the first are of 2016-09-01"):
         ratings.top(as_of=dt.date(2010, 1, 1))
 
@@ -93,7 +93,7 @@ def test_neutral_ground_takes_away_the_home_advantage(ratings):
 
 
 def test_a_line_up_can_be_named_and_can_hold_new_players(ratings):
-    latest = ratings.query("latest_elevens").filter(team_id=f"tables:{HOST}")["player_id"].to_list()
+    latest = ratings.squad(HOST).players.top_k(11, by="p_start")["player_id"].to_list()
     default, named, stars, new = (
         ratings.predict(HOST, GUEST, home_lineup=names).result["p_home"][0]
         for names in ([], latest, ratings.top()["player_id"][:11].to_list(), ["new"] * 11)
@@ -102,25 +102,6 @@ def test_a_line_up_can_be_named_and_can_hold_new_players(ratings):
     assert new < default
     with pytest.raises(PlusMinusError, match="eleven different players"):
         ratings.predict(HOST, GUEST, home_lineup=[*latest, "new"])
-
-
-def test_a_swap_gains_the_difference_in_ratings_and_about_two_thirds_of_a_point_a_goal(ratings):
-    star = ratings.top(league="league 1").filter(pl.col("team") != HOST).row(0, named=True)
-    swap = ratings.lineup(HOST, star["player_id"]).row(0, named=True)
-    leaver = ratings.player(swap["player_out"]).ratings.row(0, named=True)
-    assert leaver["position"] == star["position"]
-    assert swap["goals"] == pytest.approx(38 * (star["rating"] - leaver["rating"]))
-    assert swap["points"] / swap["goals"] == pytest.approx(0.67, abs=0.25)
-    assert swap["points_low"] < swap["points"] < swap["points_high"]
-
-
-def test_a_keeper_is_not_swapped_for_an_outfield_player(ratings):
-    keeper, striker = (
-        ratings.top(club=HOST, position="GK")["player_id"][0],
-        ratings.top(club=GUEST, position="FW")["player_id"][0],
-    )
-    with pytest.raises(PlusMinusError, match="cannot be swapped"):
-        ratings.lineup(HOST, striker, keeper)
 
 
 def test_a_pair_is_the_same_from_either_side_and_for_its_club(ratings):

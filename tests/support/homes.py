@@ -1,5 +1,6 @@
 """Running the pipeline on tables or files."""
 
+import datetime as dt
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -30,9 +31,12 @@ from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.stints.schema import STINT_TABLES
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import fit_xg
+from tests.support.opinions import valuations_of
 
 PLUSMINUS = [sys.executable, "-m", "dagster_project.cli"]
 AWKWARD_NAMES = ("<script>alert(1)</script>", "=1+1", "Simulated O'Brien", "Simulated Kanté", "[bold]\x1b[31mSimulated")
+AWKWARD_NAMES += ("Simulated Łukasz", "Simulated Kova&#269;", "Sim", "Sim Junior")
+NAMESAKES = ("tables:Simulated Club 1-10", "tables:Simulated Club 2-10")
 AWKWARD_CLUB = "<img src=x onerror=alert(1)> Simulated"
 
 
@@ -42,10 +46,19 @@ def awkward_tables():
     name = pl.col("player_id").replace_strict(
         dict(zip(regulars, AWKWARD_NAMES, strict=False)), default=pl.col("player_name")
     )
-    club = pl.col("home_team", "away_team").replace("Simulated Club 3-10", AWKWARD_CLUB)
+    clubs = pl.col("home_team", "away_team")
+    renamed = clubs.replace({"Simulated Club 3-10": AWKWARD_CLUB, "Simulated Club 2-10": "Simulated Club 1-10"})
+    is_even = pl.col("player_id").str.tail(1).cast(int) % 2 == 0
+    role = pl.when(is_even).then(pl.col("position").replace({"DF": "CB", "MF": "CM", "FW": "CF"}))
+    role = role.otherwise(pl.col("position").replace({"DF": "LB", "MF": "AM", "FW": "RW"}))
+    contract_end = pl.when(is_even).then(dt.date(2019, 6, 30)).otherwise(dt.date(2021, 6, 30))
     return tables | {
-        "lineups": tables["lineups"].with_columns(player_name=name),
-        "matches": tables["matches"].with_columns(club),
+        "lineups": tables["lineups"].with_columns(role, player_name=name),
+        "matches": tables["matches"].with_columns(renamed, clubs.name.suffix("_id")),
+        "players": tables["players"].with_columns(role, contract_end=contract_end),
+        "events": tables["events"].with_columns(pl.col("minute").cast(pl.String).replace("90", "90+3")),
+        "shots": tables["shots"].with_columns(pl.col("minute").cast(pl.String).replace("90", "90+3")),
+        "valuations": valuations_of(tables),
     }
 
 
