@@ -1,17 +1,21 @@
 """The report's data: one file that every page needs, and small ones that a page loads when it is opened."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import polars as pl
+from unidecode import unidecode
 
-from pm_pipeline.queries import players
+from pm_pipeline.queries import lists, players, signings, squads, wording
 from pm_pipeline.queries.warehouse import Warehouse
+from pm_pipeline.ratings.schema import FEW_MINUTES
 from pm_pipeline.table import Frames
 
-PER_FILE = {"players": 200, "clubs": 20, "matches": 200}
+PER_FILE = {"players": 100, "draws": 100, "clubs": 20, "matches": 200}
+FILES_AT_ONCE = 40
 YEARLY_PLACES, LISTED_REJECTIONS = 20, 500
+ACCENTED = [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)]
 TRUST_TABLES = (
     "backtest_scores",
     "forecast_calibration",
@@ -29,74 +33,103 @@ DataFile = tuple[str, dict[str, Any]]
 
 def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
     """Tables go by column. A small file's rows carry `key`: the place of their player, club or match in its list."""
-    fit, models = warehouse.fit, warehouse.fit["models"] or []
-    rated = players.top(warehouse, min_minutes=0) if models else pl.DataFrame(schema={"player_id": pl.String})
-    rated = rated.join(
-        warehouse.table("players").select("player_id", "search_name"), on="player_id", maintain_order="left"
-    )
-    clubs = warehouse.table("clubs").select("team_id", "team", "league", "known_from")
-    matches = warehouse.query("recent_matches", days=json.loads(fit["settings"])["window_days"])
-    core = {
-        "players": rated.drop("rank", "low", "high", strict=False),
-        "clubs": clubs,
-        "models": warehouse.table("models"),
-        "years": warehouse.query("players_of_the_year", places=YEARLY_PLACES),
-        "leagues": warehouse.query("leagues", model="impact"),
-        "barely_connected": warehouse.table("league_gaps")
-        .filter("is_barely_connected")
-        .group_by("league", maintain_order=True)
-        .agg(others="other_league"),
-        "feeds": warehouse.table("feeds"),
-        "troubled": warehouse.table("league_seasons").filter(pl.col("state") != "ok"),
-    }
-    about = {
-        name: fit[name]
-        for name in ("rating_date", "is_simulated", "has_ages", "groups", "usual_minutes", "published_at", "release")
-    }
-    yield "core", _by_column(core) | {"fit": about | {"models": models, "per_file": PER_FILE}}
+    members, draws = squads.members(warehouse), warehouse.table("rating_draws")
+    names = warehouse.table("players").select("player_id", "search_name")
+    rated = squads.with_present_club(lists.listed(warehouse), members).drop("low", "high")
+    rated = rated.join(names, on="player_id", maintain_order="left")
+    clubs, matches = _clubs(warehouse), warehouse.query("recent_matches", days=warehouse.fit["window_days"])
+    yield "core", _by_column(_core(warehouse) | {"players": rated, "clubs": clubs}) | {"fit": _about(warehouse, rated)}
     trust = {name: warehouse.table(name) for name in TRUST_TABLES}
     trust["rejected"] = warehouse.table("rejected_matches").drop("source_file").head(LISTED_REJECTIONS)
     yield "trust", _by_column(trust)
     yield "matches", _by_column({"matches": matches})
-    player_ids, club_ids, match_ids = rated["player_id"], clubs["team_id"], matches["match_id"]
-    pairs = warehouse.query("pairs_of", players=[], clubs=club_ids.to_list())
-    yield from _small_files("players", player_ids, _about_players(warehouse, player_ids.to_list()))
-    yield from _small_files(
-        "clubs",
-        club_ids,
-        {"pairs": pairs.select("team_id", "player_id", "partner_id", "minutes", "synergy", "low", "high")},
+    yield "forecasts", _by_column({name: warehouse.table(name) for name in ("fixture_forecasts", "season_forecasts")})
+    futures = (
+        warehouse.table("projections").group_by("player_id").agg(pl.col("rating", "std_error", "p_playing").round(5))
     )
-    parts = ("chances", "events", "shots", "stints")
-    yield from _small_files(
-        "matches", match_ids, {part: warehouse.query(f"match_{part}", matches=match_ids.to_list()) for part in parts}
+    yield (
+        "futures",
+        _by_column({"futures": rated.select("player_id").join(futures, on="player_id", maintain_order="left")}),
     )
+    yield from _small_files("clubs", clubs["team_id"], partial(_about_clubs, warehouse, members))
+    yield from _small_files("players", rated["player_id"], partial(_about_players, warehouse))
+    yield from _small_files("draws", rated["player_id"], lambda _: {"draws": draws})
+    yield from _small_files("matches", matches["match_id"], partial(_about_matches, warehouse))
+
+
+def _core(warehouse: Warehouse) -> Frames:
+    gaps = warehouse.table("league_gaps").filter("is_barely_connected")
+    return {
+        "models": warehouse.table("models"),
+        "years": warehouse.query("players_of_the_year", places=YEARLY_PLACES),
+        "leagues": warehouse.query("leagues", model="impact"),
+        "seasons": warehouse.table("season_formats"),
+        "barely_connected": gaps.group_by("league", maintain_order=True).agg(others="other_league"),
+        "feeds": warehouse.table("feeds"),
+        "troubled": warehouse.table("league_seasons").filter(pl.col("state") != "ok"),
+    }
+
+
+def _about(warehouse: Warehouse, rated: pl.DataFrame) -> dict[str, Any]:
+    fit = warehouse.fit
+    letters = {*map(chr, ACCENTED), *"".join(rated["name"]), *"".join(rated["team"].drop_nulls().unique())}
+    return {name: value for name, value in fit.items() if name not in ("settings", "inputs")} | {
+        "models": fit["models"] or [],
+        "has_fixtures": warehouse.table("fixture_forecasts").height > 0,
+        "per_file": PER_FILE,
+        "few_minutes": FEW_MINUTES,
+        "contract_years": signings.CONTRACT_YEARS,
+        "plain_letters": {letter: unidecode(letter) for letter in sorted(letters) if not letter.isascii()},
+        "role_names": wording.ROLE_NAMES,
+        "parts": wording.parts(fit),
+        "words": {each.__name__: each(fit) for each in (wording.window, wording.guess_basis, wording.value_caution)},
+    }
+
+
+def _clubs(warehouse: Warehouse) -> pl.DataFrame:
+    levels = warehouse.table("club_levels")
+    if not warehouse.fit["models"]:
+        return levels
+    is_present = pl.col("team_id").is_in(warehouse.query("league_clubs")["team_id"].implode())
+    return signings.clubs_worth(warehouse, levels["team_id"].to_list()).with_columns(is_present=is_present)
 
 
 def _about_players(warehouse: Warehouse, ids: list[str]) -> Frames:
-    ratings = warehouse.query("ratings_of", players=None)
     return {
-        "ratings": ratings.select("player_id", "model", "rating", "std_error", "^from_.*$"),
-        "history": players.histories(warehouse, ids).drop("league"),
-        "on_off": warehouse.query("on_off_of", players=ids),
+        "ratings": warehouse.query("ratings_of", players=ids).select(
+            "player_id", "model", "rating", "std_error", "^from_.*$"
+        ),
+        "history": players.histories(warehouse, ids).drop("league", "offence", "defence"),
+        "on_off": players.on_off(warehouse, ids),
         "inseparable": warehouse.table("pairs").filter("is_inseparable").select("player_id", "partner_id", "overlap"),
-        "draws": warehouse.table("rating_draws"),
     }
 
 
-def _small_files(kind: str, ids: pl.Series, frames: Frames) -> Iterator[DataFile]:
-    keys = ids.to_frame().with_row_index("key")
-    split = {
-        name: frame.join(keys, on=ids.name, maintain_order="left")
-        .drop(ids.name)
-        .with_columns(file=pl.col("key") // PER_FILE[kind])
-        .partition_by("file", as_dict=True, include_key=False)
-        for name, frame in frames.items()
+def _about_clubs(warehouse: Warehouse, members: pl.DataFrame, ids: list[str]) -> Frames:
+    pairs = warehouse.query("pairs_of", players=[], clubs=ids)
+    return {
+        "roles": squads.by_role(warehouse, members),
+        "members": squads.in_order_of_giving_way(members).select("team_id", "player_id", "p_start", "is_first_choice"),
+        "pairs": pairs.select("team_id", "player_id", "partner_id", "minutes", "synergy", "low", "high"),
     }
-    for number in range(-(-len(ids) // PER_FILE[kind])):
-        yield (
-            f"{kind}-{number}",
-            _by_column({name: parts.get((number,), keys.clear()) for name, parts in split.items()}),
-        )
+
+
+def _about_matches(warehouse: Warehouse, ids: list[str]) -> Frames:
+    return {part: warehouse.query(f"match_{part}", matches=ids) for part in ("chances", "events", "shots", "stints")}
+
+
+def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]) -> Iterator[DataFile]:
+    size = PER_FILE[kind]
+    for keys in ids.to_frame().with_row_index("key").iter_slices(size * FILES_AT_ONCE):
+        frames = {
+            name: keys.join(frame, on=ids.name, maintain_order="left_right").drop(ids.name)
+            for name, frame in about(keys[ids.name].to_list()).items()
+        }
+        for first in keys["key"][::size]:
+            ends = {
+                name: frame["key"].search_sorted(pl.Series([first, first + size])) for name, frame in frames.items()
+            }
+            yield f"{kind}-{first // size}", _by_column({name: frames[name][slice(*ends[name])] for name in frames})
 
 
 def _by_column(frames: Frames) -> dict[str, Any]:

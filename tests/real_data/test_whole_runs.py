@@ -8,7 +8,7 @@ import pytest
 
 from pm_pipeline.home import Home
 from tests.support.homes import refresh, table_of
-from tests.support.pages import every_page, opened
+from tests.support.pages import PAGES, every_page, opened
 from tests.support.servers import browser
 
 pytestmark = pytest.mark.slow
@@ -19,7 +19,7 @@ def rated(real_data, folder, *names, **settings):
     home.remember("sources", [str(real_data / name) for name in (*names, "odds")])
     refresh(home, **settings)
     with browser() as chromium, opened(chromium, home, width=375) as page:
-        assert len(list(every_page(page, home))) == 8
+        assert len(list(every_page(page, home))) == len(PAGES)
     return home
 
 

@@ -1,9 +1,24 @@
 """Walking through a home's report."""
 
 from contextlib import contextmanager
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from pm_pipeline.api import Ratings
+
+PAGES = (
+    "player",
+    "shortlist",
+    "compare",
+    "replace",
+    "brief",
+    "clubs",
+    "club",
+    "leagues",
+    "fixtures",
+    "season",
+    "years",
+)
+PAGES += ("matches", "match", "trust")
 
 
 @contextmanager
@@ -24,14 +39,21 @@ def opened(chromium, home, width=1280):
     assert faults == []
 
 
+def visit(page, name, of="", **choices):
+    """And waits until it is drawn."""
+    page.evaluate("delete document.querySelector('main').dataset.page")
+    page.evaluate("hash => { location.hash = hash }", f"#/{name}/{quote(of, safe='')}?{urlencode(choices, doseq=True)}")
+    page.wait_for_selector("main[data-page]")
+
+
 def every_page(page, home):
     """Opens each in turn, and checks that nothing is wider than the screen."""
     with Ratings(home.root) as ratings:
         best = ratings.top().row(0, named=True)
         club = ratings.table("clubs").filter(team=best["team"]).row(0, named=True)
-    ids = {"player": best["player_id"], "club": club["team_id"], "match": club["latest_match_id"]}
-    for name in ("player", "shortlist", "club", "leagues", "years", "matches", "match", "trust"):
-        page.goto(f"{home.report.as_uri()}#/{name}/{quote(ids.get(name, ''), safe='')}")
-        page.wait_for_selector(f"main[data-page={name}]")
+    ids = dict.fromkeys(["player", "replace", "brief"], best["player_id"])
+    ids |= {"club": club["team_id"], "match": club["latest_match_id"]}
+    for name in PAGES:
+        visit(page, name, ids.get(name, ""))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
         yield name

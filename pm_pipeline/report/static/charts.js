@@ -1,11 +1,10 @@
 // Charts, drawn by Plotly once they are on the page. It is large, so it loads with the first of them.
 const BLUE = "#1f5fa8", ORANGE = "#d9731a", GREY = "#9aa4b1";
-const PALETTE = [BLUE, ORANGE, "#2e8b6b", "#8a5cb8", "#c2416b", GREY];
+const PALETTE = [BLUE, ORANGE, "#2e8b6b", "#8a5cb8", "#c2416b", "#5b6675"];
 const undrawn = [];
 
 // Plotly reads some HTML in its labels.
 const escaped = (label) => String(label ?? "").replace(/&/g, "&amp;").replace(/</g, "&lt;").replace(/>/g, "&gt;");
-const pluck = (rows, name) => rows.map((row) => row[name]);
 
 function chart(traces, { x = {}, y = {}, height = 300, ...layout } = {}) {
   const holder = h("div", { className: "chart", style: `height:${height}px` });

@@ -1,6 +1,6 @@
 // Loading the report's data. Each data file is a script that adds its tables to `received`.
 const received = {};
-const loading = {};
+const loading = {}, parsed = {};
 let core;
 
 function loadScript(name) {
@@ -22,9 +22,9 @@ function rowsOf(columns) {
   });
 }
 
-async function loadTables(name) {
-  await loadScript(`data/${name}`);
-  return Object.fromEntries(Object.entries(received[name]).map(([table, columns]) => [table, table === "fit" ? columns : rowsOf(columns)]));
+function loadTables(name) {
+  const asRows = ([table, columns]) => [table, table === "fit" ? columns : rowsOf(columns)];
+  return (parsed[name] ??= loadScript(`data/${name}`).then(() => Object.fromEntries(Object.entries(received[name]).map(asRows))));
 }
 
 // The rows about one player, club or match.
@@ -35,25 +35,28 @@ async function loadDetail(kind, key) {
 
 async function loadCore() {
   core = await loadTables("core");
+  const namesakes = Map.groupBy(core.clubs, (club) => club.team);
+  for (const club of core.clubs) {
+    const alike = namesakes.get(club.team), isAlone = alike.filter((other) => other.known_from === club.known_from).length === 1;
+    club.label = alike.length > 1 ? `${club.team} (${isAlone ? club.known_from : club.team_id})` : club.team;
+  }
   for (const player of core.players) {
     player.low = player.rating - 1.96 * player.std_error;
     player.high = player.rating + 1.96 * player.std_error;
+    player.place = player.role ?? player.position;
+    player.cheapness = player.usual_value_eur && player.usual_value_eur / player.value_eur;
   }
   core.player = new Map(core.players.map((player) => [player.player_id, player]));
   core.club = new Map(core.clubs.map((club) => [club.team_id, club]));
 }
 
-function fold(text) {
-  return text.normalize("NFD").replace(/[\u0300-\u036f'’]/g, "").toLowerCase();
-}
-
-// A test of whether every word typed is in a row's text.
-function matching(typed, textOf) {
-  const words = fold(typed).split(/[\s.\-]+/).filter(Boolean);
-  return (row) => words.every((word) => (row.folded ??= fold(textOf(row))).includes(word));
-}
-
-const isNamed = (typed) => matching(typed, (player) => `${player.name} ${player.search_name}`);
+// Gives each player a `future`: today and each year ahead, with the rating, its drift from today's, and `p_playing`.
+const loadFutures = () => (core.futures ??= loadTables("futures").then(({ futures }) => {
+  for (const { player_id, rating, std_error, p_playing } of futures) {
+    const player = core.player.get(player_id), later = rating.map((each, year) => ({ rating: each, drift: std_error[year], p_playing: p_playing[year] }));
+    player.future = [{ rating: player.rating, drift: 0, p_playing: 1 }, ...later];
+  }
+}));
 
 const OTHER_FORECASTERS = { bet365: "Bet365", pinnacle_closing: "Pinnacle at closing", impact_own_minutes: "Impact, own minutes alone" };
 const nameOf = (name) => core.models.find((row) => row.model === name)?.label ?? OTHER_FORECASTERS[name] ?? name;

@@ -1,20 +1,22 @@
 // The list of matches, and one match.
-let matchList;
-const loadMatches = async () => (matchList ??= (await loadTables("matches")).matches);
+const loadMatches = async () => (await loadTables("matches")).matches;
 const scoreline = (match) => `${match.home_team} ${match.home_goals}–${match.away_goals} ${match.away_team}`;
-const minuteOf = (clock) => `${Math.max(Math.ceil(clock), 1)}′`;
 
 function matchTable(matches, page) {
-  const link = (_, match) => h("a", { href: address("match", match.match_id) }, scoreline(match));
-  return table(matches, [number("date", "Date", String), text("home_team", "Match", { show: link }), text("league", "Competition", WIDE)], { page });
+  const linked = (_, match) => link(address("match", match.match_id), scoreline(match));
+  return table(matches, [number("date", "Date", String), text("home_team", "Match", { show: linked }), text("league", "Competition", WIDE)], { page });
 }
 
 async function matchesPage() {
-  const matches = await loadMatches(), results = h("div");
-  const search = h("input", { name: "search", type: "search", placeholder: "Club, competition or date", ariaLabel: "Find a match" });
-  search.oninput = () => results.replaceChildren(matchTable(matches.filter(matching(search.value, (match) => `${scoreline(match)} ${match.league} ${match.date}`)), 50));
-  search.oninput();
-  return [h("h1", {}, "Matches"), lead(`The ${whole(matches.length)} matches that today's ratings come from.`), search, results];
+  const matches = await loadMatches(), results = h("div"), box = remembered(searchBox("search", "Club, competition or date", "Find a match"), "", draw);
+
+  function draw() {
+    const found = search(box.value, matches, (match) => `${scoreline(match)} ${match.league} ${match.date}`);
+    fill(results, found.length ? matchTable(found, 50) : lead("No match fits."));
+  }
+
+  draw();
+  return [h("h1", {}, "Matches"), lead(`The ${whole(matches.length)} matches in the ${core.fit.window_days} days before the rating date.`), row(box), results];
 }
 
 async function matchPage(id) {
@@ -25,13 +27,13 @@ async function matchPage(id) {
   return [
     h("h1", {}, clubLink(match.home_team_id, match.home_team), ` ${match.home_goals}–${match.away_goals} `, clubLink(match.away_team_id, match.away_team)),
     lead(`${match.league} · ${match.date}`),
-    section("Chance of each result", "For two average teams, given the score, the time and any red cards. Each thin line starts a new stint.", chancesChart(match, chances, events, stints)),
+    section("Chance of each result", "For two average teams, given the score, the time and any red cards. Each thin line starts a new stint, and stoppage time is drawn within each half's last minute.", chancesChart(match, chances, events, stints)),
     shots.length > 0 && section("Shots", "A larger mark was a better chance, and a star was a goal.", shotMap(match, shots)),
     columns(
-      events.length > 0 && section("Events", "Goals, dismissals and substitutes.", table(events, [number("clock", "Minute", minuteOf), text("what", "What"),
-        text("name", "Who"), text("side", "For", { show: (side) => match[`${side}_team`] })])),
+      events.length > 0 && section("Events", "Goals, dismissals and substitutions.", table(events, [number("clock", "Minute", (_, event) => `${event.minute}′`),
+        text("what", "What", { show: (what, event) => [h("span", { className: what === "Red card" ? "tag dear" : "" }, what), h("span", { className: "aside below" }, match[`${event.side}_team`])] }), text("name", "Who")])),
       section("Stints", "Spells with the same players on the pitch. The swing is in expected points, toward the home side.", table(stints, [
-        number("start_clock", "Minutes", (start, row) => `${Math.round(start)}–${Math.round(row.end_clock)}`), number("home_goals", "Goals", pair("goals", String)),
+        number("start_clock", "From", (start, row) => (start ? `${row.start_minute}′` : "Kick-off")), number("minutes", "Minutes", whole), number("home_goals", "Goals", pair("goals", String)),
         number("home_xg", "xG", pair("xg", fixed(2))), number("xp_change", "Swing", signed(2))])),
     ),
   ];
@@ -42,7 +44,7 @@ function chancesChart(match, chances, events, stints) {
   const marks = (name, kinds, marker) => {
     const rows = events.filter((event) => kinds.includes(event.what));
     return { name, x: pluck(rows, "clock"), y: rows.map((event) => (event.side === "home" ? -0.05 : 1.05)), mode: "markers", marker: { size: 11, ...marker },
-      cliponaxis: false, hoverinfo: "text", text: rows.map((event) => escaped(`${event.what} ${minuteOf(event.clock)} ${event.name ?? ""}`)) };
+      cliponaxis: false, hoverinfo: "text", text: rows.map((event) => escaped(`${event.what} ${event.minute}′ ${event.name ?? ""}`)) };
   };
   const shapes = stints.slice(1).map(({ start_clock: x }) => ({ type: "line", x0: x, x1: x, y0: 0, y1: 1, line: { color: "#fff", width: 1 } }));
   return chart([
@@ -61,7 +63,7 @@ function shotMap(match, shots) {
     const total = own.reduce((sum, shot) => sum + shot.xg, 0), size = innerWidth < 760 ? 20 : 34;
     return { x: own.map((shot) => 105 * turn(shot.x)), y: own.map((shot) => 68 * (1 - turn(shot.y))), mode: "markers", hoverinfo: "text",
       name: escaped(`${match[`${name}_team`]}, ${fixed(2)(total)} xG`),
-      text: own.map((shot) => escaped(`${minuteOf(shot.clock)} ${shot.name ?? ""}, xG ${fixed(2)(shot.xg)}`)),
+      text: own.map((shot) => escaped(`${shot.minute}′ ${shot.name ?? ""}, xG ${fixed(2)(shot.xg)}`)),
       marker: { color, opacity: 0.7, size: own.map((shot) => 4 + size * Math.sqrt(shot.xg)), symbol: own.map((shot) => (shot.is_goal ? "star" : "circle")) } };
   };
   const line = (type, x0, x1, halfWidth) => ({ type, x0, x1, y0: 34 - halfWidth, y1: 34 + halfWidth, layer: "below", line: { color: "#c3cad4", width: 1 } });

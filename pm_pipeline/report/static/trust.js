@@ -6,6 +6,21 @@ const PLAYER_TESTS = {
   signings: ["Do signings deliver what their ratings promise?", "The change in a club's level for each goal that its summer's arrivals promised. "
     + "It should be 1, within about two standard errors.", "Slope"],
 };
+const TERMS = {
+  Backtest: "Forecasting past matches with only what was known before each.",
+  "Brier score": "The squared error of the three chances given to a match, from 0 for certain and right to 2 for certain and wrong.",
+  "Log loss, ranked probability": "Two other such scores. The first punishes confident misses more, and the second counts a draw as nearer to a win than a loss is.",
+  "95% interval": "The range that should hold the truth 19 times in 20. A gap whose interval crosses zero is within chance.",
+  "Standard error": "About a quarter of the width of a 95% interval.",
+  "Base rates": "Giving every match the usual shares of home wins, draws and away wins.",
+  Elo: "A rating of clubs that moves with each result, and knows nothing of players.",
+  "Clubs alone": "Impact's own model, without knowing who played.",
+  "pm, xgpm, xppm": "The paper's plus-minus ratings, from goals, expected goals and expected points.",
+  Correlation: "How closely two things rise together, from 0 for not at all to 1 for perfectly.",
+  Calibrated: "Things given a 30% chance happen 30% of the time, and likewise at every other chance.",
+  "Penalty, half-life": "How hard ratings are pulled toward average, and the days after which a match counts half.",
+  xG: "Expected goals: the chance that a shot like this one is scored.",
+};
 const spaced = (name) => name.replaceAll("_", " ");
 
 async function trustPage() {
@@ -15,7 +30,8 @@ async function trustPage() {
   const rejected = data.league_seasons.reduce((sum, season) => sum + season.rejected, 0);
   return [
     h("h1", {}, "Can I trust it?"),
-    lead("Ratings are tested by forecasting matches that they have not seen, and by whether separate matches tell the same story about a player."),
+    h("div", { className: "verdict", id: "verdict" }, verdict(data).map((words) => h("p", {}, words))),
+    lead("Ratings are tested by forecasting matches that they have not seen, and by whether separate matches tell the same story about a player. The terms are explained at the end."),
     data.notes.map((row) => h("p", {}, row.note)),
     backtestSection(data.backtest_scores),
     columns(
@@ -38,7 +54,35 @@ async function trustPage() {
       number("waiting", "Waiting", whole, WIDE), number("last_date", "Latest", blankOr(String))], { page: 15 })),
     section("Rejected matches", rejected ? `Left out as unsound: ${whole(rejected)}.` : "None.",
       rejected > 0 && table(data.rejected, [text("match_id", "Match"), text("league", "Competition", WIDE), text("reason", "Why")], { page: 10 })),
+    section("Terms", null, h("dl", {}, Object.entries(TERMS).filter(([term]) => term !== "xG" || core.fit.has_shots).map(([term, meaning]) => [h("dt", {}, term), h("dd", {}, meaning)]))),
   ];
+}
+
+function verdict({ backtest_scores: scores, player_tests: tests }) {
+  const rivals = ["base_rate", "elo", "club", "pm", "bet365", "pinnacle_closing"]
+    .map((model) => scores.find((row) => row.model === model && row.scope === "all") ?? scores.find((row) => row.model === model && row.scope === "priced")).filter(Boolean);
+  const named = (test) => new Intl.ListFormat("en-GB").format(rivals.filter(test).map((row) => nameOf(row.model)));
+  const [beaten, ahead] = [named((row) => row.brier_gap_low > 0), named((row) => row.brier_gap_high < 0)], level = named((row) => row.brier_gap_low <= 0 && row.brier_gap_high >= 0);
+  const regulars = core.players.filter((player) => player.is_active && player.minutes >= core.fit.usual_minutes), mean = (name) => sum(pluck(regulars, name)) / regulars.length;
+  const [ours, counting] = ["ratings", "counting_starts"].map((measure) => tests.find((row) => row.model === "impact" && row.measure === measure));
+  const margin = ours && counting && (ours.estimate - counting.estimate) / Math.hypot(ours.std_error, counting.std_error);
+  return [
+    rivals.length ? ["At forecasting matches: ", beaten && `impact is clearly better than ${beaten}. `, level && `${beaten ? "It" : "impact"} is level, within chance, with ${level}. `,
+      ahead && `${beaten || level ? "It" : "impact"} is clearly worse than ${ahead}. `, rivals.some((row) => row.model === "bet365") && "Impact knows the line-ups here, and Bet365 does not."]
+      : "There are too few matches to test the forecasts, so take these ratings as a first guess.",
+    regulars.length > 0 && `At rating one player: a regular's impact is known to about ±${fixed(2)(1.96 * mean("std_error"))} goals per 90, and the best rates ${signed(2)(regulars[0].rating)}. `
+      + "Use it to make a shortlist, and not to choose between neighbours on one.",
+    margin != null && `At reading team news: it does ${margin > 1.96 ? "clearly better than" : margin < -1.96 ? "clearly worse than" : "about as well as"} counting each player's recent starts.`,
+  ].filter(Boolean);
+}
+
+// Base rates are so far behind that they would squeeze every other gap to nothing.
+function gapChart(scores) {
+  const rows = scores.filter((row) => !["impact", "base_rate"].includes(row.model)), colour = (row) => (row.low > 0 ? BLUE : row.high < 0 ? ORANGE : "#5b6675");
+  const trace = (row) => ({ x: [row.brier_gap], y: [escaped(nameOf(row.model))], mode: "markers", marker: { size: 10, color: colour(row) }, hoverinfo: "x",
+    error_x: { array: [row.high - row.brier_gap], arrayminus: [row.brier_gap - row.low], color: colour(row), thickness: 3, width: 0 } });
+  return chart(rows.map(trace), { x: { title: "Gap to impact", rangemode: "tozero", tickformat: "+.3f", hoverformat: "+.4f", zerolinecolor: "#1b2430" },
+    y: { autorange: "reversed", ticksuffix: " " }, height: 70 + 34 * rows.length, showlegend: false });
 }
 
 function backtestSection(scores) {
@@ -48,9 +92,9 @@ function backtestSection(scores) {
   const isRepeat = (scope) => scope === "all" && scopeOf("priced")[0]?.matches === scopeOf("all")[0].matches;
   return section("Backtest", "Brier scores of forecasts made before each match; lower is better. The gap is to impact: a bar wholly right of the line is a clear win for impact, and one wholly left a clear loss.",
     Object.keys(titles).filter((scope) => scopeOf(scope).length && !isRepeat(scope)).map((scope) => [
-      h("h3", {}, `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`), table(scopeOf(scope), [
+      h("h3", {}, `${titles[scope]} (${whole(scopeOf(scope)[0].matches)})`), columns(gapChart(scopeOf(scope)), table(scopeOf(scope), [
       text("model", "Forecaster", { show: nameOf }), number("brier", "Brier", fixed(4)), number("brier_gap", "Gap", signed(4)),
-      intervalColumn(scopeOf(scope), "brier_gap"), number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)])]));
+      number("log_loss", "Log loss", fixed(4), WIDE), number("rps", "Ranked probability", fixed(4), WIDE)]))]));
 }
 
 function playerTestSection(rows, title, words, heading) {

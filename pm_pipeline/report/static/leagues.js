@@ -1,24 +1,4 @@
-// A club, the leagues, and the players of the year.
-async function clubPage(id) {
-  const club = core.club.get(id);
-  if (!club) return null;
-  const [{ pairs }, matches] = await Promise.all([loadDetail("clubs", club.key), loadMatches()]);
-  const squad = core.players.filter((player) => player.team_id === id);
-  const clear = pairs.filter((pair) => pair.low > 0 || pair.high < 0).length;
-  const member = (name, title) => text(name, title, { show: (player) => playerLink(player) });
-  return [
-    h("h1", {}, club.team),
-    lead(club.league ?? "Known only from cups or internationals"),
-    squad.length > 0 && section("Squad", "Players whose latest club this is, by the goals per 90 that each adds over an average player.", table(squad, playerColumns(squad, false))),
-    pairs.length > 0 && section(
-      "Pairings",
-      `Synergy is what two add together beyond their own ratings, in goals per 90. ${clear || "None"} of these ${pairs.length} pairs stand clear of chance.`,
-      table(pairs, [member("player_id", "Player"), member("partner_id", "With"), number("minutes", "Minutes", whole, WIDE),
-        number("synergy", "Synergy", signed(3)), intervalColumn(pairs, "synergy")], { page: 10 })),
-    section("Matches", "Latest first.", matchTable(matches.filter((match) => match.home_team_id === id || match.away_team_id === id), 10)),
-  ];
-}
-
+// The leagues, and the players of the year.
 function leaguesPage() {
   const groups = distinct(core.leagues, "comparison_group");
   const group = (number_) => {
@@ -43,7 +23,7 @@ function yearsPage() {
   return [
     h("h1", {}, "Players of the year"),
     lead(`The paper's award: a player's plus-minus by ${targets}, each scaled from 0 to 1 and averaged, among those with 900 minutes in the year. `
-      + "It places a player within his own league, and has no error bars."),
+      + "It compares players within their own leagues, and has no error bars."),
     columns(distinct(core.years, "year").map((year) => h("section", {}, h("h2", {}, String(year)), table(core.years.filter((row) => row.year === year), [
       number("rank", "#", whole), text("name", "Player", { show: (name, row) => playerLink(row.player_id, name) }), text("team", "Club"),
       number("score", "Score", fixed(3))], { page: 10 })))),
