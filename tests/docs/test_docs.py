@@ -81,6 +81,6 @@ def test_the_tutorial_and_the_readme_run_on_real_matches(real_data, tmp_path):
         }
         assert [
             run_examples(page, tmp_path, host.url) > 0
-            for page in ("tutorial.md", "../README.md", "tables.md", "forecasts.md", "workbench.md")
-        ] == [True] * 5
+            for page in ("tutorial.md", "../README.md", "tables.md", "forecasts.md", "workbench.md", "recruiting.md")
+        ] == [True] * 6
     assert (tmp_path / "shortlist.xlsx").exists()
