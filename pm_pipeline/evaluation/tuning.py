@@ -60,15 +60,23 @@ class _Search:
 
 
 def tune(
-    timeline: Timeline, targets: Targets, before: dt.date, settings: Settings, models: Sequence[RatingModel] = MODELS
+    timeline: Timeline,
+    targets: Targets,
+    before: dt.date,
+    settings: Settings,
+    models: Sequence[RatingModel] = MODELS,
+    forecasts: bool = True,
 ) -> Tuning:
-    """Each model's parameters and probit, knowing nothing of the matches on or after `before`."""
+    """Each model's parameters and probit, knowing nothing of the matches on or after `before`.
+
+    Unless it `forecasts`, baselines and probits are left out, and so is a search that has one point to choose from.
+    """
     months = tuning_months(timeline, before, settings.window_days)
     earlier = Sample(timeline, targets, timeline.between(dt.date.min, before))
     recent = Sample(timeline, targets, timeline.before(before, settings.window_days))
-    models = [model for model in models if model.has_data(earlier)]
+    models = [model for model in models if model.has_data(earlier) and (forecasts or not model.is_baseline)]
     searched = {
-        each: _search(each, recent, months, settings)
+        each: _search(each, recent, months, settings, forecasts)
         for each in dict.fromkeys(model.probit_from or model for model in models)
     }
     searches = {model: searched[model.probit_from or model] for model in models}
@@ -99,10 +107,10 @@ def tuning_months(timeline: Timeline, before: dt.date, window_days: int) -> list
     ]
 
 
-def _search(model: RatingModel, recent: Sample, months: list[Month], settings: Settings) -> _Search:
+def _search(model: RatingModel, recent: Sample, months: list[Month], settings: Settings, forecasts: bool) -> _Search:
     timeline, targets, learned = recent.timeline, recent.targets, model.learn(recent)
     search, points = _Search(learned), model.grid(learned, settings)
-    if not months or not points:
+    if not months or not points or (points == [learned] and not forecasts):
         return search
     is_judged = np.concatenate([Sample(timeline, targets, coming).has_shots for _, coming in months]) | (
         not model.needs_shots
@@ -128,6 +136,8 @@ def _search(model: RatingModel, recent: Sample, months: list[Month], settings: S
             "matches": len(results),
         }
         search.chosen, search.scores = best, {point: common | {"brier": each.mean()} for point, each in errors.items()}
+        if not forecasts:
+            return search
         try:
             usual = np.concatenate([recent.derived(Scoring.of).openness(coming) for _, coming in months])[
                 is_judged

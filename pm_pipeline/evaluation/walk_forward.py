@@ -43,6 +43,8 @@ class WalkForward:
     cache: Cache
     progress: Callable[[str], None]
     models: Sequence[RatingModel] = MODELS
+    forecasts: bool = True  # or it only rates, and needs no probits
+    _just_learned: dict[tuple[dt.date, dt.date], Targets] = field(default_factory=dict)
     unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
     def key(self, until: dt.date, *more: object) -> str:
@@ -56,14 +58,25 @@ class WalkForward:
             *more,
         )
 
-    def vintage(self, date: dt.date) -> Vintage:
+    def vintage(self, date: dt.date, until: dt.date | None = None) -> Vintage:
+        """If it has to be learned, that is on the targets `until` a later day, which its use then shares."""
+
         def learn() -> Vintage:
             self.progress(f"Learning from the matches before {date}")
             xg, hazards = self.target_models(date)
-            targets = self.targets(xg, hazards, date)
-            return Vintage(date, xg, hazards, tune(self.timeline, targets, date, self.settings, self.models))
+            targets = self.targets(xg, hazards, until or date)
+            if until:
+                self._just_learned[date, until] = targets
+            return Vintage(
+                date, xg, hazards, tune(self.timeline, targets, date, self.settings, self.models, self.forecasts)
+            )
 
-        return self.cache.recall(f"vintage-{date}", self.key(date), learn)
+        return self.cache.recall(f"vintage-{date}" + "-ratings" * (not self.forecasts), self.key(date), learn)
+
+    def targets_of(self, vintage: Vintage, until: dt.date) -> Targets:
+        """With all that tuning has worked out from them, if it has just done so."""
+        found = self._just_learned.pop((vintage.learned_on, until), None)
+        return self.targets(vintage.xg, vintage.hazards, until) if found is None else found
 
     def target_models(self, date: dt.date) -> tuple[XgModel, Hazards]:
         known = self.timeline.corpus.before(date)
@@ -100,11 +113,12 @@ def in_vintage(
     """
     if not slots:
         return
-    vintage = walk.vintage(learned_on)
+    missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
+    vintage = walk.vintage(learned_on, reach(missing[-1]) if missing else None)
     walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
-    if missing := [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]:
+    if missing:
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
-        targets = walk.targets(vintage.xg, vintage.hazards, reach(missing[-1]))
+        targets = walk.targets_of(vintage, reach(missing[-1]))
 
     def packed(date: dt.date) -> dict[str, bytes]:
         return {name: _as_parquet(frame) for name, frame in work(vintage, targets, date).items()}

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -41,7 +42,7 @@ def rating_history(inputs: Inputs) -> Pieces:
         return {}
     places = inputs.read(players)["players"].select("player_id", "team_id", "team", "league")
     today = inputs.read(ratings, RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
-    walk, starters = walk_forward(inputs), []
+    walk, starters = replace(walk_forward(inputs), forecasts=False), []
 
     def history() -> Iterator[pl.DataFrame]:
         for month in month_by_month(walk, date):

@@ -66,6 +66,7 @@ def comparison_groups(links: np.ndarray, clubs: int, counted: np.ndarray) -> np.
     A number from `clubs` up stands for something that clubs can share.
     """
     size = max(clubs, links.max() + 1)
+    links = links[:, links[0] != links[1]]  # most are, and they cost time
     labels = connected_components(sparse.coo_array((np.ones(links.shape[1]), links), (size, size)), directed=False)[1][
         :clubs
     ]
