@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from pm_pipeline.api import Ratings
 
 WIDE_TERMINAL = 120
-POSITION_HELP = "A line (GK, DF, MF, FW) or a role (CB, FB, DM, CM, AM, W, CF). Repeat it for more"
+LIKELY = 2 / 3
+POSITION_HELP = "A line (GK, DF, MF, FW) or a role (CB, FB, DM, CM, AM, W, CF). Roles have no left or right"
 
 
 def top(
@@ -75,13 +76,7 @@ def top(
     }
     columns = ["minutes", "rating", "low", "high", *(name for name, is_wanted in wanted.items() if is_wanted)]
     show_players(ratings, found.head(limit or 30), form, columns)
-    date = history_date(ratings, model, as_of) if as_of else ratings.fit["rating_date"]
-    days = ratings.fit["window_days"]
-    floor = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes
-    say(
-        f"{found.height:,} players fit, with at least {floor:,} minutes in the {days} days before {date}.",
-        form,
-    )
+    say(_who_fits(ratings, found, min_minutes, as_of and history_date(ratings, model, as_of)), form)
     if not include_inactive:
         say("Players who have stopped playing are left out: --include-inactive lists them.", form)
     interval = " Low to high is its 95% interval." * bool(found["low"].count())
@@ -124,26 +119,34 @@ def replace(
         contract_ends_by=contract_ends_by,
     )
     (leaver,), shown = impact_of(ratings, " ".join(player)), found.head(limit or 20)
+    seasons = f"{years} season{'s' * (years > 1)}"
     club = found["club"][0] if found.height else leaver["team"]
     say(
-        f"In place of {leaver['name']} ({leaver['rating']:+.2f}) at {club}, over {years} season{'s' * (years > 1)}:",
+        f"In place of {leaver['name']} ({leaver['rating']:+.2f}) at {club}, over {seasons} of full matches:",
         form,
     )
     columns = ["rating", "value_eur", "verdict", "points", "p_upgrade"]
     if width() >= WIDE_TERMINAL:
         columns = ["minutes", *columns[:3], "contract_end", "points", "points_low", "points_high", "p_upgrade"]
     show_players(ratings, shown, form, columns)
-    say(
-        f"{found.height:,} active players fit. Points assume full matches; low to high is their 95% interval."
-        if found.height
-        else "Nobody fits. Try a larger budget, or fewer filters.",
-        form,
-    )
+    say(_who_fits(ratings, found, min_minutes) if found.height else "Nobody fits. Try fewer filters.", form)
+    if not (position or leaver["position"]):
+        say(f"{leaver['name']} has no known position, so these are from all outfield ones.", form)
+    if found.height and not (found["p_upgrade"] >= LIKELY).any():
+        say("None of them is a likely upgrade.", form)
+    if shown["p_upgrade"].has_nulls():
+        say("Where the upgrade is blank, the data cannot tell.", form)
     for words in cautions(leaver, ratings.fit):
         say(words, form)
     if unclear := shown.filter("is_barely_connected")["league"].drop_nulls().unique(maintain_order=True).to_list():
         say(f"{BARELY_CONNECTED} with {club}'s, so trust these less: {', '.join(unclear)}.", form)
     _save(ratings, found.head(limit or found.height), output, form)
+
+
+def _who_fits(ratings: "Ratings", found: "pl.DataFrame", min_minutes: int | None, day: dt.date | None = None) -> str:
+    floor, days = ratings.fit["usual_minutes"] if min_minutes is None else min_minutes, ratings.fit["window_days"]
+    day = day or ratings.fit["rating_date"]
+    return f"{found.height:,} players fit, with at least {floor:,} minutes in the {days} days before {day}."
 
 
 def show_players(

@@ -22,7 +22,6 @@ CONTROL_CHARACTERS = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\
 PIPE_WIDTH = 400
 HEADINGS = {"rank": "#", "position": "pos", "comparison_group": "group", "value_eur": "value"}
 HEADINGS |= {"usual_value_eur": "usual", "verdict": "price", "p_upgrade": "upgrade", "p_start": "starts"}
-HEADINGS |= {"points_low": "low", "points_high": "high"}
 WRITTEN: dict[str, Callable[[float], str]] = dict.fromkeys(["value_eur", "usual_value_eur"], euros)
 WRITTEN |= dict.fromkeys(["p_upgrade", "p_start", "p_a_is_better"], "{:.0%}".format)
 SECONDS_BETWEEN_LINES = 5

@@ -79,7 +79,8 @@ def _explain(ratings: "Ratings", profile: "Profile") -> None:
         return
     if ratings.table("projections").height:
         say("\nWhere it is heading if the player plays on, with 80% intervals:")
-        show(ratings.projection(player["player_id"])[1:], "table")
+        ahead = ratings.projection(player["player_id"])[1:]
+        show(ahead if ratings.fit["has_ages"] else ahead.drop("p_playing"), "table")
     say("The side's raw goal difference, with the player and without. Rates need 450 minutes:")
     show(profile.on_off, "table", profile.on_off.columns[:-1], digits=2)
     if partners := profile.inseparable["partner"].to_list():

@@ -28,6 +28,7 @@ def squad(
     roles, members = ratings.squad(" ".join(club))
     say(", ".join(filter(None, roles.select("team", "league").row(0))), form)
     if players:
+        say("Starts are the share of the club's matches that each is expected to start.", form)
         columns = ["minutes", "p_start", "rating", "value_eur", "verdict", "contract_end", "last_played"]
         return show_players(ratings, members, form, columns, first=("name", "position", "age"))
     shown = roles.with_columns(
@@ -45,7 +46,8 @@ def squad(
         "The gap is to the same role in the league, in goals per 90 for each player; low to high is its 95% interval.",
         form,
     )
-    say("Players count by their chance of starting. Depth counts those with 450 minutes.", form)
+    say("Players count by their expected share of starts. Depth counts those with 450 minutes.", form)
+    say("A role is ranked among the clubs that usually field it.", form)
     if (weakest := next(roles.filter("is_weakest").iter_rows(named=True), None)) is None:
         return say("It has no league or no known positions to be measured against, so no role is the weakest.", form)
     leaver = in_order_of_giving_way(members.filter(role=weakest["role"]))["name"][0]
@@ -81,7 +83,7 @@ def lineup(
     for row in found.iter_rows(named=True):
         swap = "{player_in} in place of {player_out}" if row["player_out"] else "all these swaps"
         words = (
-            f"{{club}} with {swap}, over {{matches}} full matches{', as a guess' * row['is_guess']}:\n"
+            f"{{club}} with {swap}, over {{matches}} full matches{', as a guess' * row['is_guess_either']}:\n"
             "  goal difference {goals:+.1f} (95% interval {goals_low:+.1f} to {goals_high:+.1f})\n"
             "  points          {points:+.1f} (95% interval {points_low:+.1f} to {points_high:+.1f})"
         )

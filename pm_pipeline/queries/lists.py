@@ -1,6 +1,7 @@
 """Lists of players."""
 
 import datetime as dt
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -75,7 +76,7 @@ def top(
     choices = (
         [pl.col("league") == find_league(warehouse, name) for name in among(league)],
         [pl.col("team_id") == find_club(warehouse, name)["team_id"] for name in among(club)],
-        [_plays(warehouse, name) for name in among(position)],
+        [_plays(warehouse, name.strip()) for names in among(position) for name in re.split("[,/]", names)],
     )
     everyone = listed(warehouse, model, as_of and history_date(warehouse, model, as_of))
     if everyone.select(ORDERS[order]).to_series().is_null().all():

@@ -19,6 +19,7 @@ from pm_pipeline.recruitment.schema import YEARS_AHEAD
 SEASON, CONTRACT_YEARS, MOST_SEASONS = 38, 3, YEARS_AHEAD[-1] + 1
 SMALL_CHANGE = 0.1  # in goals per 90
 ALL_SWAPS = "all"
+KEEPERS_APART = "A goalkeeper and an outfield player cannot be swapped: they are rated in different roles."
 
 
 def lineup(
@@ -48,7 +49,7 @@ def lineup(
             pl.lit(leaver["name"]).alias("player_out"),
             pl.lit(matches).alias("matches"),
             *("goals", "error", "is_barely_connected"),
-            pl.col("is_guess") | leaver["is_guess"],
+            "is_guess_either",
             player_in_id="player_id",
             player_out_id=pl.lit(leaver["player_id"]),
         )
@@ -60,7 +61,7 @@ def lineup(
             pl.col("club", "matches").first(),
             pl.col("goals").sum(),
             (pl.col("error") ** 2).sum().sqrt(),
-            pl.col("is_barely_connected", "is_guess").any(),
+            pl.col("is_barely_connected", "is_guess_either").any(),
             player_in=pl.lit(ALL_SWAPS),
         )
         found = pl.concat([found, together], how="diagonal")
@@ -101,10 +102,13 @@ def replace(
         max_value=budget,
         contract_ends_by=contract_ends_by,
     )
+    is_alike = pl.col("position").eq_missing("GK") == (leaver["position"] == "GK")
+    if position and candidates.height and candidates.filter(is_alike).is_empty():
+        raise PlusMinusError(KEEPERS_APART)
     own = [leaver["player_id"], *everyone.filter(team_id=ours["team_id"])["player_id"]]
     candidates = candidates.filter(
         ~pl.col("player_id").is_in(own),
-        (pl.col("position").eq_missing("GK")) == (leaver["position"] == "GK"),
+        is_alike,
         comparison_group=leaver["comparison_group"],
     )
     found = with_points(gains(warehouse, ours, candidates, leaver, years * ours["season_length"]), ours)
@@ -122,15 +126,24 @@ def swaps(
         raise PlusMinusError("Name a player who comes in for each one who goes out.")
     squad = in_order_of_giving_way(members(warehouse).filter(team_id=club["team_id"]))
     entrants, leavers = impact_of(warehouse, *ins), impact_of(warehouse, *outs, likely=squad["player_id"].to_list())
+    if squad.is_empty() and not include_inactive:
+        raise PlusMinusError(f"Nobody is still playing for {club['team']} in this data.")
     for leaver in leavers:
         if leaver["team_id"] != club["team_id"] and leaver["player_id"] not in squad["player_id"]:
             raise PlusMinusError(f"{leaver['name']} plays for {leaver['team']}, not for {club['team']}.")
     for entrant in entrants[len(outs) :]:
         free = squad.filter(~pl.col("player_id").is_in([each["player_id"] for each in entrants + leavers]))
-        rivals = pl.concat([free.filter(pl.col(name).eq_missing(entrant[name])) for name in ("role", "position")])
+        rivals = pl.concat(
+            [
+                free.filter(
+                    pl.col(name).eq_missing(entrant[name]), pl.col(name).is_not_null() | pl.col("is_first_choice")
+                )
+                for name in ("role", "position")
+            ]
+        )
         if rivals.is_empty():
             raise PlusMinusError(
-                f"Nobody else at {club['team']} plays where {entrant['name']} does: name who goes out."
+                f"Nobody at {club['team']} is known to play where {entrant['name']} does: name who goes out."
             )
         leavers.append(rivals.row(0, named=True))
     for player in entrants + leavers:
@@ -144,16 +157,15 @@ def swaps(
         if entrant["player_id"] in squad.filter("is_first_choice")["player_id"]:
             raise PlusMinusError(f"{entrant['name']} is already a first choice at {club['team']}.")
         if None not in (positions := [entrant["position"], leaver["position"]]) and positions.count("GK") == 1:
-            raise PlusMinusError(
-                "A goalkeeper and an outfield player cannot be swapped: they are rated in different roles."
-            )
+            raise PlusMinusError(KEEPERS_APART)
     return list(zip(entrants, leavers, strict=True))
 
 
 def gains(warehouse: Warehouse, club: Row, entrants: pl.DataFrame, leaver: Row, matches: int) -> pl.DataFrame:
     """Adds the `goals` that each would gain over the leaver, and their `error`.
 
-    Each season takes the ratings expected at its start. Where age has ended a career, a newcomer has the place.
+    Each season takes the ratings expected at its start. Where age has ended a career, a newcomer has the place, and is
+    taken to be no better: nobody is worth more for retiring.
     """
     if not 0 < matches <= MOST_SEASONS * club["season_length"]:
         raise PlusMinusError(
@@ -163,7 +175,8 @@ def gains(warehouse: Warehouse, club: Row, entrants: pl.DataFrame, leaver: Row, 
 
     def totals(players: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         rows = futures(warehouse, players, len(by_season) - 1)
-        worth, drift = (rows["rating"] - club["newcomer"]) * rows["p_playing"], rows["drift"]
+        lost = (rows["rating"] - club["newcomer"]).clip(0) * (1 - rows["p_playing"])
+        worth, drift = rows["rating"] - lost, rows["drift"]
         return worth.to_numpy().reshape(-1, len(by_season)) @ by_season, drift.to_numpy().reshape(
             -1, len(by_season)
         ) @ by_season
@@ -172,18 +185,20 @@ def gains(warehouse: Warehouse, club: Row, entrants: pl.DataFrame, leaver: Row, 
     return entrants.with_columns(
         goals=goals - goals_lost,
         error=np.sqrt((matches * errors_against(warehouse, entrants, leaver)) ** 2 + drift**2 + leavers_drift**2),
+        is_guess_either=pl.col("is_guess") | leaver["is_guess"],
         is_barely_connected=pl.col("team_id").is_in(barely_connected(warehouse, club["team_id"])),
     )
 
 
 def with_points(rows: pl.DataFrame, club: Row) -> pl.DataFrame:
-    """From `goals` and their `error`: both in goals and points with 95% intervals, and the chance of a gain."""
+    """From `goals` and their `error`: goals and points with 95% intervals, and the chance of a gain if it can tell."""
     goals, half = pl.col("goals"), 1.96 * pl.col("error")
+    can_tell = ~pl.col("is_guess_either") & ~(pl.col("is_barely_connected") & (goals.abs() < half))
     ends = {"": goals, "_low": goals - half, "_high": goals + half}
     return rows.with_columns(
         **{f"goals{end}": each for end, each in ends.items()},
         **{f"points{end}": club["points_per_goal"] * each for end, each in ends.items()},
-        p_upgrade=chances_above_zero(rows["goals"].to_numpy(), rows["error"].to_numpy()),
+        p_upgrade=pl.when(can_tell).then(chances_above_zero(rows["goals"].to_numpy(), rows["error"].to_numpy())),
     ).drop("error")
 
 

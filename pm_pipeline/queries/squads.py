@@ -13,6 +13,7 @@ from pm_pipeline.queries.warehouse import Warehouse
 
 NO_ROLE = "unknown"
 ORDER = (*ROLES, *POSITIONS[1:], NO_ROLE)
+PROVEN_MINUTES = 900
 LEAST_PLACES = 0.5  # in the eleven: a club that hardly uses a role is not weak in it
 
 
@@ -34,18 +35,21 @@ def squad(warehouse: Warehouse, club: str) -> Squad:
 
 
 def members(warehouse: Warehouse) -> pl.DataFrame:
-    """Every club's active players, with their chance of starting some weeks on. A dated transfer has moved them.
+    """Every club's active players, with their expected share of starts. A dated transfer has moved them.
 
     A role's first choices are its likeliest starters, as many as the places that it usually has in the eleven.
     """
     chances = warehouse.table("expected_lineups").select("team_id", "player_id", p_start="p_later")
     chances = chances.join(warehouse.table("club_levels").select("team_id", "team", "league"), on="team_id")
     rows = listed(warehouse).filter("is_active").drop("team_id", "team", "league").join(chances, on="player_id")
-    chance = pl.col("p_start")
+    chance, role = pl.col("p_start"), ("team_id", "role")
+    # A reserve who was given the last match looks like a new regular, so a role's places go more to proven players.
+    claim = chance * pl.col("minutes").clip(1) / (pl.col("minutes") + PROVEN_MINUTES)
     return (
         rows.with_columns(role=pl.coalesce("role", "position", pl.lit(NO_ROLE)))
+        .with_columns(p_start=(claim * chance.sum().over(role) / claim.sum().over(role)).fill_nan(0).clip(0, 1))
         .sort("team_id", pl.col("role").cast(pl.Enum(ORDER)), -chance, "player_id")
-        .with_columns(is_first_choice=(chance.cum_count() <= chance.sum() + 1 - LEAST_PLACES).over("team_id", "role"))
+        .with_columns(is_first_choice=(chance.cum_count() <= chance.sum() + 1 - LEAST_PLACES).over(role))
     )
 
 
@@ -66,7 +70,7 @@ def by_role(warehouse: Warehouse, players: pl.DataFrame) -> pl.DataFrame:
         age=mean("age", "p_start"),
         first_choices=pl.col("name").filter("is_first_choice"),
     )
-    is_used, gap = pl.col("places") >= LEAST_PLACES, pl.col("gap")
+    is_used, gap = (pl.col("places") >= LEAST_PLACES) & (pl.col("role") != NO_ROLE), pl.col("gap")
     present = roles.join(warehouse.query("league_clubs"), on=["team_id", "league"], how="semi", maintain_order="left")
     leagues = (
         present.filter(is_used).group_by("league", "role").agg(league_rating=mean("rating", "places"), clubs=pl.len())
@@ -79,11 +83,7 @@ def by_role(warehouse: Warehouse, players: pl.DataFrame) -> pl.DataFrame:
     return (
         roles.with_columns(gap=pl.col("rating") - pl.col("league_rating"), rank=ranked)
         .with_columns(low=gap - 1.96 * pl.col("std_error"), high=gap + 1.96 * pl.col("std_error"))
-        .with_columns(
-            is_weakest=(
-                is_used & (gap == gap.filter(is_used & (pl.col("role") != NO_ROLE)).min().over("team_id"))
-            ).fill_null(False)
-        )
+        .with_columns(is_weakest=(is_used & (gap == gap.filter(is_used).min().over("team_id"))).fill_null(False))
         .drop("std_error")
     )
 

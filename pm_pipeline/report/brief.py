@@ -16,7 +16,7 @@ from pm_pipeline.queries.warehouse import Warehouse
 from pm_pipeline.recruitment.schema import YEARS_AHEAD
 
 TEMPLATE = resources.files("pm_pipeline.report") / "templates" / "brief.html"
-YEARS_BACK, ALTERNATIVES = 3, 3
+YEARS_BACK, ALTERNATIVES, OLDER_BY = 3, 3, 2
 LEFT, RIGHT, TOP, BOTTOM = 44, 680, 8, 168  # of the chart
 
 
@@ -32,7 +32,10 @@ def brief(
     fit, ours = warehouse.fit, signings.club_worth(warehouse, find_club(warehouse, club)["team_id"])
     ((entrant, leaver),) = signings.swaps(warehouse, ours, [player], among(replacing))
     gain = signings.gains(warehouse, ours, pl.DataFrame([entrant]), leaver, years * ours["season_length"])
-    others = signings.replace(warehouse, leaver["player_id"], budget=entrant["value_eur"], years=years)
+    peers = {"budget": entrant["value_eur"], "max_age": entrant["age"] and entrant["age"] + OLDER_BY}
+    others = signings.replace(warehouse, leaver["player_id"], years=years, **peers)
+    # With no value to go by, they would just be the best players anywhere.
+    others = others.filter(pl.col("player_id") != entrant["player_id"]).head(ALTERNATIVES * bool(entrant["value_eur"]))
     role = squad(warehouse, ours["team_id"]).roles.filter(
         pl.col("role").eq_missing(leaver["role"] or leaver["position"])
     )
@@ -49,7 +52,8 @@ def brief(
         gain=signings.with_points(gain, ours).row(0, named=True),
         parts=ratings.row(0, named=True),
         role=next(role.iter_rows(named=True), None),
-        others=others.filter(pl.col("player_id") != entrant["player_id"]).head(ALTERNATIVES).to_dicts(),
+        others=others.to_dicts(),
+        p_playing=projection(warehouse, entrant["player_id"])["p_playing"][years - 1],
         chart=_chart(warehouse, [entrant, leaver]),
     )
 

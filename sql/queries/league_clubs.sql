@@ -10,7 +10,10 @@ WITH sides AS (
     GROUP BY league, season
     QUALIFY row_number() OVER (PARTITION BY league ORDER BY max(last_date) DESC, season DESC) <= 2
 ), sizes AS (
-    SELECT league, max(clubs) AS clubs, max(played)::INTEGER AS season_length FROM seasons GROUP BY league
+    -- Up to 24 clubs that have begun to meet again are taken to meet twice.
+    SELECT league, max(clubs) AS clubs,
+        max(greatest(played, if(clubs <= 24 AND played >= clubs, 2 * (clubs - 1), 0)))::INTEGER AS season_length
+    FROM seasons GROUP BY league
 ), latest AS (
     SELECT league, team_id, row_number() OVER (PARTITION BY league ORDER BY max(date) DESC, team_id) AS recency
     FROM sides GROUP BY league, team_id

@@ -29,9 +29,11 @@ def last_matches(ratings, before):
     return played.group_by("player_id").agg(last=pl.col("date").max())
 
 
-@pytest.mark.parametrize(("typed", "role"), [("CB", "CB"), ("centre-backs", "CB"), ("rb", "FB"), ("W", "W")])
+@pytest.mark.parametrize(
+    ("typed", "role"), [("CB", "CB"), ("centre-backs", "CB"), ("rb", "FB"), ("W", "W"), ("CB, W", "CB W")]
+)
 def test_a_role_gives_only_that_role(ratings, typed, role):
-    assert set(ratings.top(position=typed)["role"]) == {role}
+    assert set(ratings.top(position=typed)["role"]) == set(role.split())
 
 
 @pytest.mark.parametrize("as_of", [None, dt.date(2018, 5, 1)])
@@ -124,9 +126,10 @@ def test_later_seasons_use_the_projections(ratings):
     one, four = (ratings.lineup(HOST, veteran, matches=matches).row(0, named=True) for matches in (38, 152))
     newcomer = ratings.table("club_levels").filter(team=HOST)["newcomer"].item()
     ours, theirs = (ratings.projection(one[f"player_{way}_id"])[:4] for way in ("in", "out"))
-    expected = (ours["rating"] - newcomer).dot(ours["p_playing"]) - (theirs["rating"] - newcomer).dot(
-        theirs["p_playing"]
-    )
+    successor = pl.col("rating").clip(None, newcomer) * (1 - pl.col("p_playing"))
+    expected = (
+        ours.select(worth := (pl.col("rating") * pl.col("p_playing") + successor).sum()) - theirs.select(worth)
+    ).item()
     assert four["goals"] == pytest.approx(38 * expected) != pytest.approx(4 * one["goals"])
     assert ratings.lineup(HOST, veteran, years=4)["goals"].item() == four["goals"]
     with pytest.raises(PlusMinusError, match="at most 5 seasons"):
@@ -152,6 +155,20 @@ def test_replacements_are_affordable_in_the_same_role_and_agree_with_a_swap(rati
         swap.select("points", "points_low", "p_upgrade").row(0)
     )
     assert ratings.replace(leaver, budget=1).is_empty()
+
+
+def test_nobody_is_worth_more_for_retiring(ratings):
+    leaver = ratings.top(position="MF")["player_id"][0]
+    found = ratings.replace(leaver, position="MF", years=5)
+    later = (
+        ratings.table("projections")
+        .group_by("player_id")
+        .agg(later=pl.col("rating").sum(), p=pl.col("p_playing").min())
+    )
+    found = found.join(later, on="player_id").with_columns(
+        extra=pl.col("goals") - 38 * (pl.col("rating") + pl.col("later"))
+    )
+    assert found.filter(pl.col("p") < 1)["extra"].max() <= found.filter(p=1)["extra"].min() + 1e-9
 
 
 def test_a_comparison_grows_less_sure_with_the_years(ratings):
@@ -181,6 +198,7 @@ def test_a_player_with_a_few_minutes_is_only_a_guess(ratings, rated_home, comman
         command("compare", novice, "kante", home=rated_home).out,
     )
     assert "only a guess" in alone and "only a guess" in compared and "probability" not in compared
+    assert ratings.replace(novice)["p_upgrade"].count() == 0
     assert ratings.player(novice).on_off.filter(pl.col("minutes") < 450)["on_per_90"].count() == 0
 
 

@@ -107,7 +107,7 @@ def euros(cell: str) -> float:
         raise ValueError("is not a sum in euros, such as 1500000")
     digits, exponent, multiple = found.groups("")
     grouped = re.fullmatch(r"([1-9]\d{0,2}([.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]\d+)?", digits)
-    if grouped and not exponent and not multiple:
+    if grouped and not exponent and MULTIPLES[multiple] < 1e6:  # `1,500k` is 1.5m, but so is `1,500m`
         digits = grouped[1].replace(grouped[2], "")
     elif len(re.findall("[.,]", digits)) > 1:
         raise ValueError("is not a sum in euros, such as 1500000")

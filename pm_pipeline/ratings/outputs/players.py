@@ -66,6 +66,10 @@ def describe_players(
         .join(contracts, on="player_id", how="left")
         .sort("player_id")
     )
+    # A feed without roles still marks goalkeepers, so one match in goal would decide an outfield player's role.
+    players = players.with_columns(
+        pl.when((pl.col("role") == "GK") == pl.col("position").eq_missing("GK")).then("role")
+    )
     players = with_activity(
         players, known.matches, rating_date or (known.day_after if known.matches.height else dt.date.max)
     )

@@ -1,6 +1,6 @@
 // Players' impact over time on one chart, with their moves and their projections.
-const CAREER_KEY = "Each point knows only the matches before it, and a diamond marks a move. "
-  + "The dashed line is the projection: its band holds the later rating 8 times in 10, if the player is still playing.";
+const HISTORY_KEY = "Each point knows only the matches before it, and a diamond marks a move.";
+const CAREER_KEY = `${HISTORY_KEY} The dashed line is the projection: its band holds the later rating 8 times in 10, if the player is still playing.`;
 const Z_80 = 1.2816, MOST_BANDS = 2;
 
 function careerChart(players, histories, height = 320) {

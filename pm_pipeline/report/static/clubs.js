@@ -32,7 +32,7 @@ async function clubPage(id) {
     squad.length ? [
       rolesSection(roles, squad),
       section("Squad", ["Those who have lately played for it, and have not left. ", link(address("shortlist", "", { club: id, minutes: "", stopped: "yes" }), "The shortlist has those who have stopped.")],
-        table(squad.toSorted((a, b) => b.rating - a.rating), [...playerColumns(squad, false), number("p_start", "Starts", percent, WIDE),
+        table(squad.toSorted((a, b) => b.rating - a.rating), [...playerColumns(squad, false), number("p_start", "Expected starts", percent, WIDE),
           text("key", "", { show: (_, player) => link(address("replace", player.player_id), "Replace"), isUnsorted: true })])),
     ] : h("p", {}, "Nobody is still playing for it in this data."),
     pairs.length > 0 && section(
@@ -47,8 +47,8 @@ async function clubPage(id) {
 // The `squad` is in order of giving way.
 function rolesSection(roles, squad) {
   const weakest = roles.find((role) => role.is_weakest), leaver = weakest && squad.find((player) => player.place === weakest.role);
-  return section("Where it is weak", "Each role against the same role in the league, in goals per 90 for each player. Players count by their chance of starting, "
-    + `and depth counts those with ${core.fit.few_minutes} minutes.`,
+  return section("Where it is weak", "Each role against the same role in the league, in goals per 90 for each player. Players count by their expected share of starts, "
+    + `and depth counts those with ${core.fit.few_minutes} minutes. A role is ranked among the clubs that usually field it.`,
   weakest && h("p", { className: "verdict" }, `The weakest role is ${core.fit.role_names[weakest.role]} (${weakest.role}), at ${signed(2)(weakest.gap)}. `,
     weakest.low < 0 && weakest.high > 0 && "That is within chance of the league's average. ", link(address("replace", leaver.player_id), `Who could replace ${leaver.name}?`)),
   table(roles, [text("role", "Role"), number("rating", "Impact", signed(2), WIDE), number("gap", "Gap", signed(2)), intervalColumn(roles, "gap"),

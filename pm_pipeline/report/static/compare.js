@@ -20,7 +20,9 @@ async function comparePage() {
     const [histories, rows] = await Promise.all([loadHistories(all), loadFutures().then(() => Promise.all(others.map((other) => against(first, other, ahead))))]);
     if (all !== latest) return;
     fill(picked, all.map((player) => h("button", { ariaLabel: `Remove ${player.name}`, onclick: () => pick(all.filter((each) => each !== player)) }, `${player.name} ×`)));
-    fill(results, all.map(cautions), others.length ? table(rows, [...whoColumns(), number("then", "Impact", signed(2), WIDE), number("difference", `${first.name}'s lead`, signed(2)),
+    const stays = (player) => player.future[ahead]?.p_playing ?? 1;
+    const leaving = all.filter((player) => stays(player) < 0.95).map((player) => caution(`This assumes that ${player.name} still plays at this level, which is ${percent(stays(player))} likely.`));
+    fill(results, all.map(cautions), leaving, others.length ? table(rows, [...whoColumns(), number("then", "Impact", signed(2), WIDE), number("difference", `${first.name}'s lead`, signed(2)),
       intervalColumn(rows, "difference", WIDE), number("chance", `Chance that ${first.name} is better`, (_, row) => row.answer)])
       : lead(first ? `Add a player to compare with ${first.name}.` : "Add two or more players."));
     if (picture.dataset.players === String(pluck(all, "key"))) return;

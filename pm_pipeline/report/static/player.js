@@ -21,7 +21,7 @@ async function playerPage(id) {
     h("div", { className: "row actions" }, link(address("compare", "", { player: id }), "Compare with others"),
       player.is_active && [link(address("replace", id), "Find a replacement"), link(address("brief", id), "Brief for a club")]),
     columns(
-      section("Over time", `${CAREER_KEY} The grey band is the 95% interval.`, careerChart([player], [detail.history])),
+      section("Over time", `${player.is_active && !player.is_guess ? CAREER_KEY : HISTORY_KEY} The grey band is the 95% interval.`, careerChart([player], [detail.history])),
       section("Where it comes from", `The parts add up to impact. ${meanings}`, partsChart(impact)),
     ),
     !player.is_guess && [

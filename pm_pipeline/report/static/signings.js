@@ -1,12 +1,13 @@
 // Who could replace a player, and the case for one signing. The sums are those of `plusminus replace`.
 const contractLength = (redraw) => remembered(choice("years", [1, 2, 3, 4, 5].map((years) => [years, counted(years, "season")])), String(core.fit.contract_years), redraw);
-const pointsNote = (club) => `Points assume ${club.season_length} full matches a season, and allow for age and drift. Nothing here knows of injuries, wages, tactics or character.`;
+const pointsNote = (club) => `Points assume ${club.season_length} full matches a season, and allow for ${core.fit.has_ages ? "age and " : ""}drift. `
+  + `Nothing here knows of injuries, wages, tactics or character.`;
 const isKeeper = (player) => player.position === "GK";
 
-// The goals that a player adds over a newcomer, who takes the place if age ends the career; and their drift.
+// The goals that a player adds, and their drift. If age ends the career, a newcomer who is no better has the place.
 function overContract(player, club, years) {
   const seasons = player.future.slice(0, years), total = (each) => club.season_length * sum(seasons.map(each));
-  return { goals: total((year) => (year.rating - club.newcomer) * year.p_playing), drift: total((year) => year.drift), matches: total(() => 1) };
+  return { goals: total((year) => year.rating - Math.max(year.rating - club.newcomer, 0) * (1 - year.p_playing)), drift: total((year) => year.drift), matches: total(() => 1) };
 }
 
 function swap(entrant, leaver, club, years) {
@@ -50,6 +51,7 @@ async function replacePage(id) {
 async function briefPage(id) {
   const entrant = core.player.get(id);
   if (!entrant) return null;
+  if (!entrant.is_active) return [h("h1", {}, `Signing ${entrant.name}`), lead("There is no brief on a player who has stopped."), cautions(entrant)];
   await loadFutures();
   const results = h("div", { id: "brief" }), out = choice("out", []), redraw = () => draw().then(drawCharts), years = contractLength(redraw);
   const buyers = core.clubs.filter((club) => club.team_id !== entrant.club_id && club.comparison_group === entrant.comparison_group);
@@ -57,10 +59,10 @@ async function briefPage(id) {
   out.oninput = () => (choose("out", out.value), redraw());
 
   async function draw() {
-    const club = core.club.get(buyer.value), members = club ? (await loadDetail("clubs", club.key)).members : [];
+    const club = buyers.find((each) => each.team_id === buyer.value), members = club ? (await loadDetail("clubs", club.key)).members : [];
     const named = core.player.get(chosen("out")), squad = [...new Set([...members.map((member) => core.player.get(member.player_id)), named?.club_id === buyer.value && named])]
       .filter((player) => player && player !== entrant && isKeeper(player) === isKeeper(entrant));
-    const leaver = [(player) => player === named, (player) => player.role === entrant.role, (player) => player.position === entrant.position].map((test) => squad.find(test)).find(Boolean);
+    const leaver = [(player) => player === named, (player) => entrant.role && player.role === entrant.role, (player) => entrant.position && player.position === entrant.position].map((test) => squad.find(test)).find(Boolean);
     fill(out, [...choice("out", squad.map((player) => [player.player_id, player.name]), !leaver && "Choose a player").children]).value = leaver?.player_id ?? "";
     fill(results, leaver ? await theCase(entrant, leaver, club, Number(years.value)) : lead(club ? "Choose who would give way." : "Choose the club that might sign this player."));
   }
