@@ -84,5 +84,7 @@ def test_no_damaged_value_crashes_a_reader_or_gives_an_impossible_match(name, tm
         )
         catalogue, frames = read_folder(files, tmp_path / "home")
         assert not any(OUR_FAULT in error for error in catalogue.errors)
-        assert all(76 <= minutes <= 200 for minutes in frames["stints"].group_by("match_id").sum()["minutes"])
+        assert all(
+            76 <= minutes <= 200 for minutes in frames["stints"].group_by("match_id").agg(pl.sum("minutes"))["minutes"]
+        )
         path.write_bytes(good)

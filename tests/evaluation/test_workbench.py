@@ -33,7 +33,7 @@ def usual(bench):
 def test_a_trial_gives_the_homes_own_forecasts_as_do_its_tables_in_pandas(usual, rated_home, tables):
     expected = table_of(rated_home, "forecasts").filter(model="impact")
     assert_frame_equal(usual.forecasts, expected, rel_tol=0, abs_tol=1e-9)
-    again = Workbench.of_frames(**{name: tables[name].to_pandas() for name in PLAIN}).backtest()
+    again = Workbench.of_frames(**{name: tables[name].to_pandas() for name in (*PLAIN, "valuations")}).backtest()
     assert_frame_equal(again.forecasts, expected, rel_tol=0, abs_tol=1e-9)
 
 
