@@ -2,6 +2,7 @@
 
 import glob
 import shutil
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -32,20 +33,34 @@ def as_arrow(frame: pl.DataFrame) -> pa.Table:
 
 
 @contextmanager
-def new_database(path: Path, **config: int) -> Iterator[duckdb.DuckDBPyConnection]:
+def new_database(path: Path, is_small: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Small ones share one DuckDB, which takes longer to start than they take to write."""
     if "?" in str(path):  # DuckDB takes the rest for a URL's query, and would look for its log in another folder
         with TemporaryDirectory() as folder:
-            with new_database(Path(folder) / "new", **config) as database:
+            with new_database(Path(folder) / "new", is_small) as database:
                 yield database
             shutil.copyfile(Path(folder) / "new", path)
         return
-    with duckdb.connect(path, config=OFFLINE | config) as database:
+    with _attached(path) if is_small else duckdb.connect(path, config=OFFLINE) as database:
         yield database
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 
 
+@contextmanager
+def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    file, name = duckdb.ConstantExpression(str(path)), f"new_{uuid.uuid4().hex}"
+    with _writer().cursor() as database:
+        try:
+            database.execute(f"ATTACH {file} AS {name} (TYPE duckdb, BLOCK_SIZE {SMALL_BLOCKS}); USE {name}")
+            yield database
+            database.execute(f"USE memory; DETACH {name}")
+        except BaseException:
+            _writer.cache_clear()  # a failed write can leave it unusable, and the file open
+            raise
+
+
 def write_tables(tables: Sequence[Table], frames: Pieces, path: Path) -> None:
-    with new_database(path, default_block_size=SMALL_BLOCKS) as database:
+    with new_database(path, is_small=True) as database:
         database.begin()
         for table in tables:
             pieces = map(as_arrow, map(table.conform, pieces_of(frames[table.name])))
@@ -93,3 +108,8 @@ def glance(paths: Sequence[Path], table: Table, rows: int) -> Iterator[tuple[int
 def _reader() -> duckdb.DuckDBPyConnection:
     """Shared, because starting DuckDB takes longer than reading a league-season. One thread keeps rows in order."""
     return duckdb.connect(config=READING | {"threads": 1})
+
+
+@cache
+def _writer() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config=READING)

@@ -30,8 +30,10 @@ def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequen
     ):
         for name, frame in frames.items():
             database.register(f"new_{name}", as_arrow(frame))
+        database.begin()  # or each comment would wait for the disk
         for table in WAREHOUSE_TABLES:
             _create(database, table)
+        database.commit()
         for part in frames["matches"].select("match_id").sort("match_id").iter_slices(MATCHES_AT_ONCE):
             database.register("these_matches", as_arrow(part))
             for table in BUILT_BY_SQL:
