@@ -1,14 +1,16 @@
 """Spreading work over the machine's cores."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from threading import current_thread
 from typing import Any, TypeVar
 
 from joblib import cpu_count, parallel_config
 from joblib.parallel import SequentialBackend, ThreadingBackend
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,14 +27,22 @@ def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """For work in compiled code, which frees the interpreter. A call from within a worker stays in it."""
     if current_thread().name.startswith(WORKER):
         return [work(item) for item in items]
-    with threadpool_limits(1), ThreadPoolExecutor(thread_count(), WORKER, threadpool_limits, (1, "openmp")) as pool:
+    libraries = _threaded_libraries(len(sys.modules))
+    one_core = partial(libraries.limit, limits=1, user_api="openmp")  # which each thread has to set for itself
+    with libraries.limit(limits=1), ThreadPoolExecutor(thread_count(), WORKER, one_core) as pool:
         return list(pool.map(work, items))
+
+
+@lru_cache(maxsize=1)
+def _threaded_libraries(_modules_imported: int) -> ThreadpoolController:
+    """Looking for them is slow, and only an import can bring another."""
+    return ThreadpoolController()
 
 
 class _Threads(ThreadingBackend):
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
         def on_one_core() -> Any:
-            threadpool_limits(1, "openmp")  # which each thread has to set for itself
+            threadpool_limits(1, "openmp")
             return func()
 
         return super().submit(on_one_core, callback)

@@ -67,9 +67,13 @@ class Warehouse:
         return self.query("tables")
 
     def table(self, name: str) -> pl.DataFrame:
-        if name not in self._database.sql("SHOW TABLES").pl()["name"]:
+        if name not in self._names:
             raise PlusMinusError(f"There is no table {name!r}. There are: {', '.join(self.tables()['name'])}.")
         return self._database.table(name).pl()
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self._database.sql("SHOW TABLES").pl()["name"])
 
     @cached_property
     def fit(self) -> dict[str, Any]:

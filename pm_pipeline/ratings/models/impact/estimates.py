@@ -77,7 +77,7 @@ class Estimates:
         timeline, known = self.sample.timeline, self.sample.window.matches.stop
         clubs, played, spells = len(timeline.club_ids), timeline.matches.clubs[:known], self.facts.spells
         spells = spells.take(slice(spells.match.searchsorted(known)))
-        countries = league_places(timeline)["country"].rank("dense").fill_null(0).to_numpy().astype(int)
+        countries = timeline.derived(league_places)["country"].rank("dense").fill_null(0).to_numpy().astype(int)
         country = countries[timeline.matches.competition[:known]]
         in_countries = np.stack([played[:, 0], clubs + country])[:, country > 0]
         links = np.hstack([played.T, [spells.club, self.state.careers.club[spells.player]], in_countries])
