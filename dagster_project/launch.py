@@ -12,6 +12,7 @@ from dagster_project.definitions import definitions
 from dagster_project.history import prune_history
 from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
 from dagster_project.records import Records
+from dagster_project.settled import Settled
 from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.discovery.scan import needs_scan
@@ -24,6 +25,7 @@ from pm_pipeline.steps.matches import linked, linked_matches
 
 def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
     """True if any job had to be run on the results. `overrides` take the place of those settings."""
+    settled = Settled.before_a_run(home, overrides)
     with _scanned(home) as instance:
         run = HomeRun(home, overrides)
         is_changed = _load(instance, run)
@@ -33,6 +35,7 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
         for task in tasks:
             _execute(instance, task, plan.run_config(run))
         plan.clear_if_empty(Records(instance, run))
+        settled.mark()
         return is_changed or bool(tasks)
 
 

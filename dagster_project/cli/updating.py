@@ -10,6 +10,7 @@ import polars as pl
 
 from dagster_project.cli.options import Format
 from dagster_project.cli.output import say, showing_progress
+from dagster_project.settled import Settled
 from pm_pipeline.api import Ratings
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.discovery.catalogue import Catalogue
@@ -36,15 +37,13 @@ def update(
     """The block shows the results. If a file failed, the error follows it: the rest was still rated."""
     added = _remember(home, new_sources)
     with showing_progress():
-        from dagster_project.launch import bring_up_to_date
-
-        is_changed = bring_up_to_date(home, overrides or {}, with_study)
+        is_changed = _bring_up_to_date(home, overrides or {}, with_study)
         catalogue = Catalogue.load(home)
         errors = catalogue.errors
         if mixed := [path for path in added if any(MIXED_HOME in error and path in error for error in errors)]:
             # Or the slip would fail every later run.
             home.remember("sources", [source for source in home.settings().sources if source not in mixed])
-            bring_up_to_date(home, overrides or {})
+            _bring_up_to_date(home, overrides or {})
             catalogue = Catalogue.load(home)
     if not home.warehouse.exists():
         found = [message for _, _, message in catalogue.problems][:10]
@@ -65,6 +64,14 @@ def update(
         raise PlusMinusError(
             "\n".join([*errors, "Everything else was rated, with any last good data from these files."])
         )
+
+
+def _bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
+    if not with_study and Settled.before_a_run(home, overrides).holds():
+        return False
+    from dagster_project.launch import bring_up_to_date
+
+    return bring_up_to_date(home, overrides, with_study)
 
 
 def remember_backtest_start(home: Home, first: dt.date) -> None:
