@@ -16,7 +16,6 @@ from pm_pipeline.xg import schema
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 from pm_pipeline.xg.scores import calibration, scores_in_use
-from pm_pipeline.xg.study import study
 
 
 @step("target_models", [MODEL], [known, keeper_ratings], settings=["xg"], version=model_version)
@@ -70,4 +69,6 @@ def xg_calibration(inputs: Inputs) -> Frames:
 @step("target_models", [schema.XG_SCORES, schema.XG_FEATURE_GAINS], [known, keeper_ratings])
 def xg_study(inputs: Inputs) -> Frames:
     """One row per shot type and model family, by nested cross-validation. Slow, so only the `study` job makes it."""
+    from pm_pipeline.xg.study import study  # it brings scikit-learn
+
     return study(training_facts(known(inputs), keeper_ratings(inputs)), progress)

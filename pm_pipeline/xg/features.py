@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy.stats import skellam
+from scipy.special import ive
 
 from pm_pipeline.feeds.schema import FEED, KEEPER_SKILLS, LAST_ACTIONS, SITUATIONS
 from pm_pipeline.stints.corpus import Corpus
@@ -37,7 +37,7 @@ def shot_facts(corpus: Corpus, keeper_ratings: pl.DataFrame) -> pl.DataFrame:
 def _goal_value(lead: np.ndarray, clock: np.ndarray) -> np.ndarray:
     """What a goal adds to the chance of winning: the chance that the match would otherwise end level."""
     goals_left = GOALS_PER_MINUTE * (90.5 - np.arange(91))[:, None]
-    level = skellam.pmf(np.arange(LARGEST_LEAD + 1), goals_left, goals_left)
+    level = ive(np.arange(LARGEST_LEAD + 1), 2 * goals_left)  # Skellam's chances, for sides that score alike
     minute = np.where(clock > 90, clock - 30, clock).astype(int).clip(0, 90)
     return level[minute, np.abs(lead).clip(max=LARGEST_LEAD)]
 

@@ -12,7 +12,7 @@ from pm_pipeline.feeds.schema import SHOT_TYPES
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import XgSettings
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.xg.families import FAMILIES
+from pm_pipeline.xg.families import families
 from pm_pipeline.xg.features import feature_groups, feature_matrix, shot_facts
 
 FOLDS = 5
@@ -68,7 +68,7 @@ def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], sett
     trainings = [folds != fold for fold in range(FOLDS)]
     if not all(is_enough(is_goal[rows]) for rows in trainings):
         return []
-    features, family = feature_matrix(shots, feature_groups(shot_type, feeds)), FAMILIES[getattr(settings, shot_type)]
+    features, family = feature_matrix(shots, feature_groups(shot_type, feeds)), families()[getattr(settings, shot_type)]
     return in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
 
 

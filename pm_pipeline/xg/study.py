@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, PredefinedSp
 from pm_pipeline.feeds.schema import SHOT_TYPES
 from pm_pipeline.parallel import joblib_in_threads
 from pm_pipeline.table import Frames
-from pm_pipeline.xg.families import FAMILIES, Family
+from pm_pipeline.xg.families import Family, families
 from pm_pipeline.xg.features import feature_groups, feature_matrix
 from pm_pipeline.xg.model import fold_of, is_enough
 from pm_pipeline.xg.schema import XG_FEATURE_GAINS, XG_SCORES
@@ -32,7 +32,7 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
         groups = feature_groups(shot_type, feeds)
         features = feature_matrix(shots, groups)
         errors = {"baseline": _errors(DummyClassifier(), features, is_goal, folds)}
-        for name, family in FAMILIES.items():
+        for name, family in families().items():
             progress(f"Comparing {name} on {shots.height:,} {shot_type} shots")
             errors[name] = _errors(_tuned(family), features, is_goal, folds, groups=folds % INNER_FOLDS)
         about = {"shot_type": shot_type, **shots.select(**SHOT_COUNTS).row(0, named=True)}
@@ -66,7 +66,7 @@ def _gains(
 
     def errors_with(names: set[str]) -> np.ndarray:
         features = feature_matrix(shots, {name: group for name, group in groups.items() if name in names})
-        return _errors(FAMILIES["logistic"].untuned(shot_type), features, is_goal, folds)
+        return _errors(families()["logistic"].untuned(shot_type), features, is_goal, folds)
 
     with_all, rows = errors_with(set(groups)), []
     for name in groups:
