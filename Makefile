@@ -17,9 +17,9 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs Chromium, Postgres and Redis; a test that lacks its program is skipped.
-# These spend much of their time waiting for a daemon, so three keep two cores busy.
+# These spend much of their time waiting for a daemon, so three keep two cores busy. The longest are collected first.
 test-slow: install
-	$(BIN)/pytest -m slow --numprocesses 3 --dist worksteal
+	$(BIN)/pytest -m slow --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -27,6 +27,7 @@ def few(small_tables):
     return only(small_tables, pl.int_range(pl.len()) < 3)
 
 
+@pytest.mark.slow
 def test_a_warehouse_is_replaced_on_windows_once_it_is_closed(few, tmp_path, monkeypatch, command):
     held = windows.impose(monkeypatch)
     monkeypatch.setattr(files, "PAUSES_SECONDS", ())
@@ -105,6 +106,7 @@ def test_a_killed_command_takes_all_its_processes_with_it(tmp_path):
     assert wait_until(lambda: not grandchild.is_running() or grandchild.status() == "zombie", "it has gone", 30)
 
 
+@pytest.mark.slow
 def test_awkward_names_work_and_nothing_is_written_outside_the_home(few, tmp_path, command):
     home, source = Home.locate(tmp_path / "out" / "a%20b?c#[d]"), tmp_path / os.fsdecode(b"donn\xe9es")
     source.mkdir()

@@ -74,6 +74,7 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
     backtest = command("backtest", "--from", "2018-01-01", "--format", "csv", home=home)
     assert set(pl.read_csv(io.StringIO(backtest.out))["model"]) == {
         "impact",
+        "impact_no_lineups",
         "pm",
         "xgpm",
         "xppm",

@@ -16,7 +16,7 @@ from pm_pipeline.ratings.ridge.solver import Ridge
 from tests.support.homes import only, plusminus, table_of, write_tables
 from tests.support.records import assert_every_file_has_its_event, last_run, latest_events
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("records")]
 
 
 @pytest.fixture(scope="module")

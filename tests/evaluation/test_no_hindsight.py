@@ -13,7 +13,7 @@ from tests.support.opinions import odds_file_of, valuations_of
 
 FIRST = dt.date(2018, 1, 10)
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("hindsight")]
 
 
 @pytest.fixture(scope="module")

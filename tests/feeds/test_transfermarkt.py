@@ -208,6 +208,7 @@ def test_an_unknown_competition_is_named_with_those_that_there_are(home):
     assert "'GB9', in `competitions` under [transfermarkt], is none of SL1 (" in scan(home).errors[0]
 
 
+@pytest.mark.slow
 def test_the_snapshot_reaches_no_earlier_date(home):
     refresh(home, rating_date="2018-01-01")
     before = [table_of(home, name) for name in ("ratings", "players", "valuations")]

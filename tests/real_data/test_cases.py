@@ -87,9 +87,7 @@ def test_a_mistyped_link_renames_nobody(real_data, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "accepted", "with_xg"), [("six-leagues", 14_733, 12_633), ("brazil", 16_799, 0)])
-def test_an_odd_minute_loses_no_season(name, accepted, with_xg, real_data, tmp_path):
-    catalogue, frames = read_folder(real_data / name, tmp_path)
+def test_an_odd_minute_loses_no_season(real_data, tmp_path):
+    catalogue, frames = read_folder(real_data / "brazil", tmp_path)
     frames = checked(frames)
-    assert (catalogue.errors, frames["matches"].height) == ([], accepted)
-    assert frames["placed_shots"]["match_id"].n_unique() == with_xg
+    assert (catalogue.errors, frames["matches"].height, frames["placed_shots"].height) == ([], 16_799, 0)

@@ -20,7 +20,7 @@ from pm_pipeline.xg.model import fit_xg, training_facts
 from tests.support.homes import read_folder
 from tests.support.matches import together
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("known_answers")]
 
 
 @pytest.fixture(scope="module")

@@ -91,6 +91,9 @@ def test_six_leagues(real_data, tmp_path):
     home = rated(real_data, tmp_path, "six-leagues", "values", backtest_from=dt.date(2020, 7, 1))
     scores = briers(home, "priced")
     assert scores["impact"] < scores["bet365"] < scores["club"]
+    assert scores["impact_no_lineups"] < scores["bet365"] + 0.002
+    assert set(table_of(home, "league_seasons")["state"]) == {"ok"}  # two of its files have an odd minute
+    assert (table_of(home, "matches").height, table_of(home, "shots")["match_id"].n_unique()) == (14_733, 12_633)
     tests = table_of(home, "player_tests").filter(model="impact")
     found = dict(tests.select("measure", "estimate").rows())
     assert found["ratings"] >= 0.42

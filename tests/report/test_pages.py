@@ -12,7 +12,7 @@ from tests.support import formats
 from tests.support.homes import AWKWARD_CLUB, AWKWARD_NAMES, only, refresh, with_tables
 from tests.support.pages import every_page, opened, visit
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 
 def test_every_page_says_what_it_means_is_marked_as_simulated_and_fits(page, rated_home):

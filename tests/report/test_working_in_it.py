@@ -8,7 +8,7 @@ from tests.support.homes import NAMESAKES, awkward_tables
 from tests.support.opinions import with_prefix
 from tests.support.pages import visit
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 HOST = "tables:Simulated Club 1-01"
 
 
