@@ -22,6 +22,7 @@ from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 
+DATES_AT_ONCE = 16  # whose results are held in memory
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
 
 
@@ -123,8 +124,10 @@ def in_vintage(
     def packed(date: dt.date) -> dict[str, bytes]:
         return {name: _as_parquet(frame) for name, frame in work(vintage, targets, date).items()}
 
-    for tables in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), slots):
-        yield {name: pl.read_parquet(content) for name, content in tables.items()}
+    dates = list(slots)
+    for batch in (dates[first : first + DATES_AT_ONCE] for first in range(0, len(dates), DATES_AT_ONCE)):
+        for tables in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), batch):
+            yield {name: pl.read_parquet(content) for name, content in tables.items()}
 
 
 def _as_parquet(frame: pl.DataFrame) -> bytes:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -31,10 +32,10 @@ class KickOffs:
     """Of the matches from the sample's day on."""
 
     def __init__(self, sample: Sample) -> None:
-        self.timeline, self.first_day = sample.timeline, sample.window.day - AVERAGE_DAYS
-        self.replay, self.scoring = sample.derived(Variant(knows_players=True)), sample.derived(Scoring.of)
+        self.timeline, self.replay = sample.timeline, sample.derived(Variant(knows_players=True))
         self.seen: dict[int, np.ndarray] = {}  # by day: each starter's match, side, player, rating and offence
-        self.replay.watch(self._note)
+        # Not a method: the cycle would keep each vintage's replay in memory through the next.
+        self.replay.watch(partial(_note, self.seen, sample.derived(Scoring.of), sample.window.day - AVERAGE_DAYS))
 
     def table(self, window: Window) -> pl.DataFrame:
         """`STARTER_RATINGS`."""
@@ -68,10 +69,18 @@ class KickOffs:
             }
         )
 
-    def _note(self, state: State, today: Day, roles: np.ndarray, signs: np.ndarray) -> None:
-        if today.day > self.first_day:
-            starters = today.starters
-            extra_goals = self.scoring.before[starters.match, starters.side]
-            parts = state.parts_and_offence(starters.player, roles, signs, extra_goals)
-            found = [starters.match, starters.side, starters.player, parts[:, :-1].sum(axis=1), parts[:, -1]]
-            self.seen[today.day] = np.column_stack(found)
+
+def _note(
+    seen: dict[int, np.ndarray],
+    scoring: Scoring,
+    first_day: int,
+    state: State,
+    today: Day,
+    roles: np.ndarray,
+    signs: np.ndarray,
+) -> None:
+    if today.day > first_day:
+        starters = today.starters
+        parts = state.parts_and_offence(starters.player, roles, signs, scoring.before[starters.match, starters.side])
+        found = [starters.match, starters.side, starters.player, parts[:, :-1].sum(axis=1), parts[:, -1]]
+        seen[today.day] = np.column_stack(found)
