@@ -42,7 +42,7 @@ def accuracy(folder):
     home = Home.locate(folder).create()
     home.remember("sources", [str(REAL_DATA / name) for name in ("six-leagues", "odds", "values")])
     home.remember("backtest_from", dt.date(2020, 7, 1))
-    pipeline.measure_run(REAL_DATA / "six-leagues", folder)
+    report_stages({"six-leagues": pipeline.measure_run(REAL_DATA / "six-leagues", folder)})
     report_forecasts(folder)
     report_recruitment(folder)
 
