@@ -1,5 +1,7 @@
 """Everyday jobs in the report, on a wide screen and on a phone."""
 
+import html
+
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -75,7 +77,7 @@ def test_a_comparison_shows_its_answer_its_chart_and_the_moves_and_keeps_the_foc
     moves = history.group_by("player_id").agg(moves=pl.col("team_id").rle_id().max())
     mover = (
         ratings.top()
-        .join(moves, on="player_id")
+        .join(moves, on="player_id", maintain_order="left")
         .filter(pl.col("moves") > 0, pl.col("name").str.contains("Player"))
         .row(0, named=True)
     )
@@ -94,7 +96,7 @@ def test_a_comparison_shows_its_answer_its_chart_and_the_moves_and_keeps_the_foc
     marked = page.evaluate(
         "document.querySelector('.js-plotly-plot').data.find((trace) => trace.meta === 'moves').text"
     )
-    assert (len(marked), marked[-1]) == (mover["moves"], mover["team"])
+    assert (len(marked), marked[-1]) == (mover["moves"], html.escape(mover["team"], quote=False))
 
 
 def test_an_age_is_visible_and_sorting_keeps_the_focus(page, ratings):
@@ -156,7 +158,7 @@ def test_a_match_shows_stoppage_time_red_cards_and_both_players_of_a_substitutio
         dict(ratings.table("players").select("player_id", "name").rows()),
     )
     events = with_prefix(awkward_tables()["events"])
-    alone = events.join(recent, on="match_id").filter(pl.len().over("match_id", "minute") == 1)
+    alone = events.join(recent, on="match_id", maintain_order="left").filter(pl.len().over("match_id", "minute") == 1)
     goal, card, change = (
         alone.filter(**each).row(0, named=True)
         for each in ({"minute": "90+3", "type": "goal"}, {"type": "red_card"}, {"type": "substitution"})
