@@ -26,6 +26,8 @@ FILE_COLUMNS = "^.*_file$"  # where a row was read is no part of its content
 
 MATCH_ID: Column = (TEXT, "The match, prefixed with its feed")
 PLAYER_ID: Column = (TEXT, "The player, prefixed with the feed")
+TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
+TEAM: Column = (TEXT, "The club's name")
 SIDE: Column = (TEXT, "home or away: the side that the player plays for")
 LEAGUE: Column = (TEXT, "The league or cup")
 SEASON: Column = (TEXT, "As in 2017-18 or 2024")

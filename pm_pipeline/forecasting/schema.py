@@ -2,12 +2,9 @@
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, TEAM, TEAM_ID
 from pm_pipeline.linking.schema import OUTCOME_PROBABILITIES
-from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Column, Table
-
-TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
-TEAM: Column = (TEXT, "The club's name")
+from pm_pipeline.table import BOOL, FLOAT, INT, TEXT, Table
 
 EXPECTED_LINEUPS = Table(
     "expected_lineups",

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, SIDE, SIDES
+from pm_pipeline.feeds.schema import LEAGUE, MATCH_ID, MATCHES, PLAYER_ID, SEASON, SIDE, SIDES, TEAM, TEAM_ID
 from pm_pipeline.table import BOOL, DATE, FLOAT, INT, TEXT, Column, Table
 
 FEW_MINUTES = 450  # with fewer, a rating is only a guess, and a raw rate is noise
@@ -12,8 +12,6 @@ MODEL: Column = (TEXT, "One of `models`: impact, or the paper's pm, xgpm or xppm
 RATING: Column = (FLOAT, "What the player adds per 90 minutes over an average player: goals, or points for xppm")
 STD_ERROR: Column = (FLOAT, "The posterior standard deviation; 1.96 of them each way make a 95% interval")
 MINUTES: Column = (FLOAT, "Minutes played in the window, with stoppage time")
-TEAM_ID: Column = (TEXT, "The club, prefixed with its feed")
-TEAM: Column = (TEXT, "The club's name")
 GROUP: Column = (INT, "Ratings compare only within a group: no match or transfer connects two groups")
 PARTS: dict[str, Column] = {
     "offence": (FLOAT, "impact only: goals made per 90"),

@@ -4,10 +4,9 @@ import datetime as dt
 
 import polars as pl
 
-from pm_pipeline.feeds.schema import PEOPLE
+from pm_pipeline.feeds.schema import PEOPLE, TEAM_ID
 from pm_pipeline.names import fold
 from pm_pipeline.ratings.outputs.activity import with_activity
-from pm_pipeline.ratings.schema import TEAM_ID
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import BOOL, DATE, TEXT, Table
 
