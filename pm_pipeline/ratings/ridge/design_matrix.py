@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pm_pipeline.ratings.ridge.simd import compiled
+from pm_pipeline.compiled import compiled
 
 
 @dataclass(frozen=True)

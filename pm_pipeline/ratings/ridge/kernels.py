@@ -3,8 +3,9 @@
 import numpy as np
 from numba import njit
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.ratings.ridge.gram import Gram, Rows
-from pm_pipeline.ratings.ridge.simd import LANES, Lanes, aligned_zeros, compiled, every_lane, load, store
+from pm_pipeline.ratings.ridge.simd import LANES, Lanes, aligned_zeros, every_lane, load, store
 
 
 @njit(inline="always")

@@ -1,7 +1,6 @@
 """Four numbers that compiled code adds and multiplies as one, in a vector register.
 
 Numba does not vectorise a loop that looks its rows up by index, so this type spells the vector out to LLVM.
-Numba's cache misses an edit here: delete this folder's `__pycache__` after one.
 """
 
 import operator
@@ -10,20 +9,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic, models, overload, register_model
+
+from pm_pipeline.compiled import compiled
 
 LANES = 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 instruction: Callable[..., Any] = intrinsic  # callers leave out the first parameter, which a type checker would miss
-
-
-def compiled(function: Callable[..., Any]) -> Any:
-    try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # nowhere to write the cache, so each process compiles for itself
-        return njit(function, nogil=True, error_model="numpy")
 
 
 class Lanes(types.Type):

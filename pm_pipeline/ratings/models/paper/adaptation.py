@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pm_pipeline.ratings.ridge.simd import compiled
+from pm_pipeline.compiled import compiled
 
 GAMES_THIS_SEASON = 6
 LOOK_BACK_DAYS = 548  # 18 months
