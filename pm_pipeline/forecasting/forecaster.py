@@ -1,12 +1,12 @@
 """Forecasts from published ratings. `predict`, the fixtures, the season and `impact_no_lineups` all come from here."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 
 from pm_pipeline.feeds.schema import SIDES
 from pm_pipeline.forecasting.outlook import ORDINARY_GOALS, ORDINARY_HOME_ADVANTAGE, Outlook, edge_of, openness_of

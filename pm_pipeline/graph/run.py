@@ -8,14 +8,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from threading import RLock
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from pm_pipeline.errors import CheckError
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Check, Computed, Source, Step, View
+from pm_pipeline.memo import Memo
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.progress import progress
 from pm_pipeline.settings import Settings
@@ -53,8 +53,7 @@ class Run(ABC):
         self.settings, self.partitions = settings, partitions
         self.results: dict[tuple[Step, str | None], Result] = {}
         self.computed: set[tuple[Step, str | None]] = set()
-        self._views: dict[View[Any], Any] = {}
-        self._building = RLock()
+        self._views = Memo()
 
     def bring_up_to_date(self, target: Step) -> None:
         """Without Dagster, which otherwise takes the steps in turn."""
@@ -115,10 +114,7 @@ class Run(ABC):
         return [self.find(step, each) or self.results[step, each] for each in self.partitions_of(step, own)]
 
     def view(self, view: View[T]) -> T:
-        with self._building:
-            if view not in self._views:
-                self._views[view] = view.build(Inputs(self, view))
-        return self._views[view]
+        return self._views.get(view, lambda: view.build(Inputs(self, view)))
 
     def latest(self, on_request: Step) -> Result | None:
         """Its last result, however old."""

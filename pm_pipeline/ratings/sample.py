@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from threading import RLock
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
@@ -15,8 +14,6 @@ from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.outputs.roster import roster
 
 T = TypeVar("T")
-
-_deriving = RLock()
 
 
 @dataclass(frozen=True)
@@ -30,10 +27,7 @@ class Sample:
 
     def derived(self, build: Callable[[Timeline, Targets], T]) -> T:
         """What a model works out from all the matches and their targets: built once, for every window."""
-        with _deriving:
-            if build not in self.targets.memo:
-                self.targets.memo[build] = build(self.timeline, self.targets)
-        return self.targets.memo[build]
+        return self.targets.derived(build, self.timeline)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

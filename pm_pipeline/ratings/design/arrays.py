@@ -1,14 +1,18 @@
 """A corpus's tables as arrays, with every id turned into a number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from pm_pipeline.feeds.positions import ROLES
 from pm_pipeline.feeds.schema import POSITIONS, SIDES
+from pm_pipeline.memo import Memo
 from pm_pipeline.stints.corpus import Corpus
+
+T = TypeVar("T")
 
 PLACES = (*ROLES, *POSITIONS[1:], None)  # the role, or failing that the line
 SUMMER_DAYS = 200
@@ -52,7 +56,10 @@ class Targets:
     xp: np.ndarray
     own_xg: np.ndarray  # by appearance
     assisted_xg: np.ndarray
-    memo: dict[object, Any] = field(default_factory=dict)  # for `Sample.derived`
+    _memo: Memo = field(default_factory=Memo, init=False)
+
+    def derived(self, build: Callable[[Any, "Targets"], T], timeline: Any) -> T:
+        return self._memo.get(build, lambda: build(timeline, self))
 
 
 def numbers(values: pl.Series, names: pl.Series) -> np.ndarray:

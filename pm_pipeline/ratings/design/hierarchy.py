@@ -1,9 +1,9 @@
 """Who played for which club, and which club in which league, within one window of matches."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 

@@ -3,12 +3,12 @@
 import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import RLock
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
+from pm_pipeline.memo import Memo
 from pm_pipeline.ratings.design import arrays
 from pm_pipeline.ratings.design.arrays import Appearances, Matches, Stints, Targets
 from pm_pipeline.ratings.design.outside import Outside
@@ -19,8 +19,6 @@ T = TypeVar("T")
 
 EPOCH = dt.date(1970, 1, 1)
 HOME_AND_RED_CARDS = ("home_advantage", "red_card_1", "red_card_2", "red_card_3")
-
-_deriving = RLock()
 
 
 class Window(NamedTuple):
@@ -51,7 +49,7 @@ class Timeline:
     stints: Stints
     appearances: Appearances
     starts: np.ndarray
-    _derived: dict[object, Any] = field(default_factory=dict, init=False)
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def of(cls, corpus: Corpus, outside: Outside | None = None) -> "Timeline":
@@ -110,7 +108,4 @@ class Timeline:
 
     def derived(self, build: Callable[["Timeline"], T]) -> T:
         """What a model works out from all the matches, such as its design matrix: built once, for every window."""
-        with _deriving:
-            if build not in self._derived:
-                self._derived[build] = build(self)
-        return self._derived[build]
+        return self._memo.get(build, lambda: build(self))

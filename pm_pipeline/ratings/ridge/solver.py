@@ -6,10 +6,10 @@ The others share one penalty λ, so a whole path of them costs little more than 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.ridge import kernels

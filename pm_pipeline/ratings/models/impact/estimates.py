@@ -1,10 +1,10 @@
 """Players' ratings on one day, from the filter's state: their parts, offence and defence, and errors."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 from scipy import sparse
 
 from pm_pipeline.feeds.schema import TEAM_SIZE

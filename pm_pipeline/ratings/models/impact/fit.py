@@ -1,10 +1,10 @@
 """`impact` on one day: its forecasts and its tables."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 
 from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.forecasting.outlook import edge_of

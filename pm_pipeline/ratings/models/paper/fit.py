@@ -1,10 +1,10 @@
 """One of the paper's ratings on one day."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 
 from pm_pipeline.ratings.design.timeline import Window
 from pm_pipeline.ratings.model import Fit
