@@ -1,4 +1,7 @@
-"""Loops that Numba turns into machine code. It runs outside the interpreter's lock, and checks no bounds."""
+"""Loops that Numba turns into machine code. It runs outside the interpreter's lock, and checks no bounds.
+
+Numba can lose track of a name that is bound with `:=`, so compiled code does without it.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -29,6 +32,7 @@ def inner(function: Function) -> Function:
 
 
 def records(**fields: np.ndarray) -> np.recarray:
-    """One for each row of the arrays."""
+    """One for each row of the arrays. Truths become 0 and 1, as Numba takes no array of them in a record."""
+    fields = {name: each.view(np.int8) if each.dtype == bool else each for name, each in fields.items()}
     layout = np.dtype([(name, each.dtype, each.shape[1:]) for name, each in fields.items()], align=True)
     return np.rec.fromarrays(list(fields.values()), layout)

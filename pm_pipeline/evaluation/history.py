@@ -9,7 +9,7 @@ from pm_pipeline.evaluation.calendar import month_starts, vintage_dates
 from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintage
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.models import fit_models
-from pm_pipeline.ratings.models.impact.kick_offs import Watching
+from pm_pipeline.ratings.models.impact.kick_offs import starter_ratings
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.schema import RATING_HISTORY
@@ -24,7 +24,6 @@ def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
 
     def rate(vintage: Vintage, targets: Targets, day: dt.date) -> Frames:
         sample = Sample(timeline, targets, timeline.before(day, window_days))
-        kick_offs = sample.derived(Watching(vintage.learned_on))
         fits = (
             {}
             if timeline.before(day, min(window_days, 365)).is_empty
@@ -33,7 +32,7 @@ def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
         dated = (fit.ratings().with_columns(model=pl.lit(model), rating_date=day) for model, fit in fits.items())
         return {
             "rating_history": without_unknown_players(RATING_HISTORY.gather(dated)),
-            "starter_ratings": kick_offs.table(timeline.between(day, ends[day])),
+            "starter_ratings": starter_ratings(sample, timeline.between(day, ends[day])),
         }
 
     vintages = vintage_dates(timeline.corpus.matches["date"])

@@ -15,6 +15,7 @@ ROLE_OF = {role: role for role in ROLES} | {"WM": "W"}
 FEWEST_ACTIONS = 15
 WIDE = {"DF": 0.29, "MF": 0.275, "FW": 0.265}  # mean distance from the middle, in pitch widths
 DEEP, ADVANCED = 0.47, 0.555  # a central midfielder's mean place, in pitch lengths
+KEEPERS_PEAK_LATER = 2  # years
 
 
 def position_from_actions(position: str | None, places: Sequence[tuple[float, float]]) -> str | None:

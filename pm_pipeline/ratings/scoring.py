@@ -35,7 +35,7 @@ class Scoring:
 
     @classmethod
     def of(cls, timeline: Timeline, targets: Targets) -> "Scoring":
-        results, matches, clubs = Results.of(timeline, targets), timeline.matches, len(timeline.club_ids)
+        results, matches, clubs = targets.derived(Results.of, timeline), timeline.matches, len(timeline.club_ids)
         terms = np.column_stack([matches.clubs, clubs + matches.competition])
         means, variances = np.zeros((2, clubs + len(timeline.competitions)))
         variances[terms] = SPREADS**2

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from pm_pipeline.feeds.positions import KEEPERS_PEAK_LATER
 from pm_pipeline.recruitment.schema import PROJECTIONS, YEARS_AHEAD, Z_80
 
-USUAL_AGE, KEEPERS_PEAK_LATER = 26, 2
+USUAL_AGE = 26
 KEPT = 0.8  # of one year's movement, in the next
 HALF_LIFE_YEARS = 3  # of what is learned; for the doubt, which falls as the ratings mature, a third of that
 PARTS = ("from_league", "from_club", "from_prior", "from_opinion", "from_own_minutes")

@@ -53,6 +53,10 @@ class Hierarchy:
         return np.bincount(self.appearances.player, by_appearance, len(self.players))
 
     @cached_property
+    def minutes(self) -> np.ndarray:
+        return 90 * self.per_player(self.appearances.nineties)
+
+    @cached_property
     def groups(self) -> np.ndarray:
         """By club: those that matches or shared players connect have one number, from 1 for the largest."""
         on, clubs = self.appearances, self.matches.clubs

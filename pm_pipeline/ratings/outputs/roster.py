@@ -28,7 +28,7 @@ def roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
     """One row per player of the window, in its order, with their latest club."""
     return club_roster(timeline, hierarchy)[hierarchy.latest_club].with_columns(
         player_id=timeline.player_ids.gather(hierarchy.players),
-        minutes=90 * hierarchy.per_player(hierarchy.appearances.nineties),
+        minutes=hierarchy.minutes,
     )
 
 

@@ -1,23 +1,56 @@
 """Players' ratings on one day, from the filter's state: their parts, offence and defence, and errors."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from propcache import cached_property
 from scipy import sparse
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.feeds.schema import TEAM_SIZE
-from pm_pipeline.ratings.design.hierarchy import comparison_groups
-from pm_pipeline.ratings.models.impact.facts import Facts
-from pm_pipeline.ratings.models.impact.measures import measure_signs
-from pm_pipeline.ratings.models.impact.signs import NUMBER, PARTS, SIGNS
+from pm_pipeline.ratings.models.impact.careers import on_off, own_spread, usual_role
+from pm_pipeline.ratings.models.impact.groups import club_groups
+from pm_pipeline.ratings.models.impact.measures import (
+    FORMER_CLUB,
+    carried,
+    match_noise,
+    measure_parts,
+    measure_signs,
+    standing,
+)
+from pm_pipeline.ratings.models.impact.signal import Signal
+from pm_pipeline.ratings.models.impact.signs import BY_SIGN, PARTS, SIGN_COUNT
 from pm_pipeline.ratings.models.impact.state import State
-from pm_pipeline.ratings.models.impact.terms import league_places
+from pm_pipeline.ratings.models.impact.terms import level_term
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.scoring import Rates
 
 FRINGE_WIDENING, FRINGE_NINETIES = 0.5, 6  # extra variance, where the signs have had little to go on
+
+
+class Measured(NamedTuple):
+    standings: np.ndarray  # by club of the timeline; the rest are by player of the sample
+    signs: np.ndarray
+    named_signs: np.ndarray  # the same memory, as records
+    parts_and_offence: np.ndarray
+    on_off_kept: np.ndarray
+
+
+@compiled
+def _measure(
+    state: State, players: np.ndarray, signals: np.ndarray, extra_goals: np.ndarray, day: int, found: Measured
+) -> None:
+    for club in range(len(state.clubs)):
+        found.standings[club] = standing(state, club)
+    for at in range(len(players)):
+        player = state.players[players[at]]
+        role, club = usual_role(player, np.int64(-1)), player.club
+        measure_signs(state, player, role, signals[at], day, found.named_signs[at])
+        parts = found.parts_and_offence[at]
+        measure_parts(state, player, role, found.signs[at], found.standings[club], extra_goals[club], parts)
+        found.on_off_kept[at] = on_off(player, 0, match_noise(state))[1]
 
 
 @dataclass(frozen=True)
@@ -25,24 +58,24 @@ class Estimates:
     """Arrays are by player of the sample. Each rating is against the average player of its comparison group."""
 
     sample: Sample
-    facts: Facts
     state: State
     scoring: Rates
 
     def table(self) -> pl.DataFrame:
-        *parts, offence = self._centred(self._parts_and_offence).T
+        *parts, offence = self._centred(self.measured.parts_and_offence).T
+        shared_variance = (self._rows @ self.state.levels.covariance * self._rows).sum(axis=1)
         return self.sample.roster.with_columns(
             **{f"from_{name}": each for name, each in zip(PARTS, parts, strict=True)},
             rating=sum(parts),
             offence=offence,
             defence=sum(parts) - offence,
-            std_error=np.sqrt(self.state.levels.variance_of(self._rows) + self._club_errors**2 + self._own_errors**2),
+            std_error=np.sqrt(shared_variance + self._club_errors**2 + self._own_errors**2),
             comparison_group=self.groups[self._clubs],
         )
 
     @property
     def ratings(self) -> np.ndarray:
-        return self._centred(self._parts_and_offence)[:, :-1].sum(axis=1)
+        return self._centred(self.measured.parts_and_offence)[:, :-1].sum(axis=1)
 
     def draws(self, count: int) -> np.ndarray:
         """Around the ratings, by player and draw."""
@@ -54,71 +87,61 @@ class Estimates:
     @property
     def averages(self) -> np.ndarray:
         """By comparison group: the average player, on the filter's own scale."""
-        return self._group_means(self._parts_and_offence[:, :-1]).sum(axis=1)
-
-    def _centred(self, values: np.ndarray) -> np.ndarray:
-        return values - self._group_means(values)[self.groups[self._clubs]]
-
-    def _group_means(self, values: np.ndarray) -> np.ndarray:
-        """By comparison group and column of `values`, over the players' minutes."""
-        groups, minutes = self.groups[self._clubs], self.sample.roster["minutes"].to_numpy()
-        shares = minutes / np.bincount(groups, minutes)[groups]
-        return (
-            sparse.csr_array((shares, (groups, np.arange(len(groups)))), (self.groups.max() + 1, len(groups))) @ values
-        )
+        return (self._group_shares @ self.measured.parts_and_offence[:, :-1]).sum(axis=1)
 
     @cached_property
     def own_spread(self) -> float:
-        return self.state.careers.own_spread(self.sample.hierarchy.players)
+        players, careers = self.sample.hierarchy.players, self.state.players
+        return own_spread(careers.on[players, 0], careers.off[players, 0])
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """By club of the timeline: a number, from 1, for those that matches, moves or a country connect."""
-        timeline, known = self.sample.timeline, self.sample.window.matches.stop
-        clubs, played, spells = len(timeline.club_ids), timeline.matches.clubs[:known], self.facts.spells
-        spells = spells.take(slice(spells.match.searchsorted(known)))
-        countries = timeline.derived(league_places)["country"].rank("dense").fill_null(0).to_numpy().astype(int)
-        country = countries[timeline.matches.competition[:known]]
-        in_countries = np.stack([played[:, 0], clubs + country])[:, country > 0]
-        links = np.hstack([played.T, [spells.club, self.state.careers.club[spells.player]], in_countries])
-        return comparison_groups(links, clubs, self.sample.hierarchy.clubs)
+        """By club of the timeline."""
+        return club_groups(self.sample, self.state.players.club)
 
     @cached_property
-    def _parts_and_offence(self) -> np.ndarray:
-        return self.state.parts_and_offence(
-            self.sample.hierarchy.players, self._roles, self._signs, self.scoring.clubs[self._clubs]
-        )
+    def measured(self) -> Measured:
+        players, day, state = self.sample.hierarchy.players, self.sample.window.day, self.state
+        signs, parts = np.empty((len(players), SIGN_COUNT)), np.empty((len(players), len(PARTS) + 1))
+        found = Measured(np.empty(len(state.clubs)), signs, signs.view(BY_SIGN)[:, 0], parts, np.empty(len(players)))
+        signals = self.sample.timeline.derived(Signal.of).before(players, day)
+        _measure(state, players, signals, self.scoring.clubs, day, found)
+        return found
+
+    def _centred(self, values: np.ndarray) -> np.ndarray:
+        return values - (self._group_shares @ values)[self.groups[self._clubs]]
+
+    @cached_property
+    def _group_shares(self) -> sparse.csc_array:
+        """By comparison group and player: their share of its minutes."""
+        groups, minutes = self.groups[self._clubs], self.sample.hierarchy.minutes
+        shares = minutes / np.bincount(groups, minutes)[groups]
+        return sparse.csc_array((shares, groups, np.arange(len(groups) + 1)), (self.groups.max() + 1, len(groups)))
 
     @cached_property
     def _clubs(self) -> np.ndarray:
-        return self.state.careers.club[self.sample.hierarchy.players]
-
-    @cached_property
-    def _roles(self) -> np.ndarray:
-        return self.state.careers.roles(self.sample.hierarchy.players)
-
-    @cached_property
-    def _signs(self) -> np.ndarray:
-        opinions = self.state.opinions.before(self.facts.published, self.sample.window.day)
-        players, day = self.sample.hierarchy.players, self.sample.window.day
-        return measure_signs(self.facts, self.state.careers, opinions, players, self._roles, day)
+        return self.state.players.club[self.sample.hierarchy.players]
 
     @cached_property
     def _rows(self) -> np.ndarray:
         """By player and shared term: how their rating depends on it."""
-        standing = self.state.levels.loadings[self._clubs]
-        standing[np.arange(len(standing)), self.state.league_terms(self._clubs)] -= 1
-        rows = self.state.league_rows(self.sample.hierarchy.players) + self.state.carried * standing / TEAM_SIZE
-        rows[:, : len(SIGNS)] += self._signs
-        rows[:, NUMBER["former_club"]] += self.state.standing(self._clubs)
+        state, players, each = self.state, self.sample.hierarchy.players, np.arange(len(self._clubs))
+        brought = state.players.of_former_league[players] / TEAM_SIZE
+        rows = carried(state) / TEAM_SIZE * state.levels.loadings[self._clubs]
+        rows[each, level_term(state.levels, state.players.former_league[players])] += brought
+        rows[each, level_term(state.levels, state.clubs.league[self._clubs])] += (
+            1 - carried(state)
+        ) / TEAM_SIZE - brought
+        rows[:, :SIGN_COUNT] += self.measured.signs
+        rows[:, FORMER_CLUB] += self.measured.standings[self._clubs]
         return self._centred(rows)
 
     @cached_property
     def _club_errors(self) -> np.ndarray:
-        return self.state.carried * np.sqrt(self.state.levels.variances[self._clubs]) / TEAM_SIZE
+        return carried(self.state) * np.sqrt(self.state.levels.variances[self._clubs]) / TEAM_SIZE
 
     @cached_property
     def _own_errors(self) -> np.ndarray:
-        players = self.sample.hierarchy.players
-        widening = 1 + FRINGE_WIDENING * FRINGE_NINETIES / (self.state.careers.nineties[players] + FRINGE_NINETIES)
-        return self.own_spread * np.sqrt(widening * (1 - self.state.careers.on_off(players)[1][:, 0]))
+        nineties = self.state.players.nineties[self.sample.hierarchy.players]
+        widening = 1 + FRINGE_WIDENING * FRINGE_NINETIES / (nineties + FRINGE_NINETIES)
+        return self.own_spread * np.sqrt(widening * (1 - self.measured.on_off_kept))

@@ -8,15 +8,16 @@ from propcache import cached_property
 
 from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.forecasting.outlook import edge_of
+from pm_pipeline.ratings.design.results import Results
 from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Window
 from pm_pipeline.ratings.model import Fit
 from pm_pipeline.ratings.models.impact.careers import FIRST_SHARE
 from pm_pipeline.ratings.models.impact.estimates import Estimates
-from pm_pipeline.ratings.models.impact.measures import USUAL_SHARE
+from pm_pipeline.ratings.models.impact.facts import even_margins
+from pm_pipeline.ratings.models.impact.measures import USUAL_SHARE, carried
 from pm_pipeline.ratings.models.impact.replay import Replay
-from pm_pipeline.ratings.models.impact.signs import NUMBER, OF_SQUADS, SIGNS
-from pm_pipeline.ratings.models.impact.spells import even_margins
-from pm_pipeline.ratings.models.impact.terms import AT
+from pm_pipeline.ratings.models.impact.signs import NUMBER, OF_SQUADS, SIGN_COUNT
+from pm_pipeline.ratings.models.impact.terms import AT, extra_home_term, level_term
 from pm_pipeline.ratings.outputs.leagues import league_strengths
 from pm_pipeline.ratings.outputs.pairs import pairs
 from pm_pipeline.ratings.outputs.roster import club_roster, fixed_effects
@@ -36,8 +37,10 @@ class ImpactFit(Fit):
     replay: Replay
 
     def edges(self, coming: Window) -> np.ndarray:
-        margin, variance = self.replay.forecasts(coming)
-        return np.asarray(edge_of(margin, self.sample.timeline.matches.has_home[coming.matches], variance))
+        outlooks = self.replay.beliefs(coming).matches[coming.matches]
+        return np.asarray(
+            edge_of(outlooks.margin, self.sample.timeline.matches.has_home[coming.matches], outlooks.variance)
+        )
 
     def ratings(self) -> pl.DataFrame:
         return self.estimates.table()
@@ -67,38 +70,34 @@ class ImpactFit(Fit):
     @cached_property
     def estimates(self) -> Estimates:
         window = self.sample.window
-        return Estimates(
-            self.sample,
-            self.replay.facts,
-            self.replay.state_after(window),
-            self.sample.derived(Scoring.of).as_of(window),
-        )
+        return Estimates(self.sample, self.replay.state_after(window), self.sample.derived(Scoring.of).as_of(window))
 
     def _clubs(self) -> pl.DataFrame:
         sample, state, clubs = self.sample, self.estimates.state, self.sample.hierarchy.clubs
-        eleven, weights = state.usual_eleven[clubs] / TEAM_SIZE, state.levels.shared[: len(SIGNS)]
+        eleven, weights = state.clubs.usual_eleven[clubs] / TEAM_SIZE, state.levels.shared[:SIGN_COUNT]
         newcomer = eleven * OF_SQUADS
         newcomer[:, [NUMBER["share_when_fit"], NUMBER["recent_share"]]] = FIRST_SHARE - USUAL_SHARE
         newcomer[:, NUMBER["newcomer"]] = 1
-        standing = state.standing(clubs)
-        rating = newcomer @ weights + state.levels.of_clubs(clubs) / TEAM_SIZE - (1 - state.carried) * standing
+        standing = self.estimates.measured.standings[clubs]
+        league = state.levels.shared[level_term(state.levels, state.clubs.league[clubs])]
+        rating = newcomer @ weights + league / TEAM_SIZE + carried(state) * standing
         rating -= self.estimates.averages[self.estimates.groups[clubs]]
         return club_roster(sample.timeline, sample.hierarchy).with_columns(
             newcomer_offence=rating / 2,
             newcomer_defence=rating / 2,
-            stays_behind=(1 - state.carried) * TEAM_SIZE * standing,
+            stays_behind=(1 - carried(state)) * TEAM_SIZE * standing,
             level_error=np.sqrt(state.levels.variances[clubs]),
             extra_goals=self.estimates.scoring.clubs[clubs],
-            known_from=sample.timeline.competitions.gather(state.seasons.league[clubs]),
+            known_from=sample.timeline.competitions.gather(state.clubs.league[clubs]),
             comparison_group=self.estimates.groups[clubs],
         )
 
     def _league_gaps(self) -> pl.DataFrame:
         state, clubs = self.estimates.state, self.sample.hierarchy.clubs
         rows = state.levels.loadings[clubs]
-        rows[:, : len(SIGNS)] += state.usual_eleven[clubs]
-        leagues = np.unique(state.seasons.league[clubs])
-        members = state.seasons.league[clubs] == leagues[:, None]
+        rows[:, :SIGN_COUNT] += state.clubs.usual_eleven[clubs]
+        leagues = np.unique(state.clubs.league[clubs])
+        members = state.clubs.league[clubs] == leagues[:, None]
         means = members / members.sum(axis=1, keepdims=True) @ rows
         shared, (first, second) = (
             means @ state.levels.covariance @ means.T,
@@ -122,12 +121,12 @@ class ImpactFit(Fit):
         }
         overall |= {
             "promoted": shared[AT["promoted"]],
-            "carried_share": estimates.state.carried,
+            "carried_share": carried(estimates.state),
             "own_spread": estimates.own_spread,
         }
         played = np.unique(sample.hierarchy.matches.competition)
         own_terms = {
-            "extra_home_advantage": shared[self.replay.facts.terms.extra_home(played)],
+            "extra_home_advantage": shared[extra_home_term(played)],
             "extra_goals": estimates.scoring.competitions[played],
         }
         names = sample.timeline.competitions.gather(played)
@@ -153,7 +152,7 @@ class ImpactFit(Fit):
             + matches.has_home * self.estimates.state.levels.shared[AT["home_advantage"]]
         )
         nineties, has_shots = timeline.stints.nineties[stints], self.sample.has_shots.astype(int)[match]
-        residuals = even_margins(timeline, self.replay.facts.results)[stints] / nineties - by_match[match]
+        residuals = even_margins(timeline, self.sample.derived(Results.of))[stints] / nineties - by_match[match]
         residuals -= design.times(ratings[:, None])[:, 0]
         noise = np.bincount(has_shots, (nineties * residuals) ** 2) / np.bincount(has_shots, nineties).clip(1e-9)
         return pairs(

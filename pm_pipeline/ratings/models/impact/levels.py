@@ -5,61 +5,104 @@ covariance. A club's level is m + B g + e, where the errors e are taken to be in
 the doubt that a league's clubs share, and a match costs the same however many clubs there are.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
-from pm_pipeline.errors import ConvergenceError
+from pm_pipeline.compiled import inner
 
 
-@dataclass
-class Levels:
+class Levels(NamedTuple):
     shared: np.ndarray  # g
     covariance: np.ndarray
     offsets: np.ndarray  # m, by club
     loadings: np.ndarray  # B, by club and shared term
     variances: np.ndarray  # of e
+    row: np.ndarray  # scratch space: how the thing in hand depends on each shared term
+    across: np.ndarray  # scratch space: its covariance with each
 
-    def of_clubs(self, clubs: np.ndarray) -> np.ndarray:
-        return self.offsets[clubs] + self.loadings[clubs] @ self.shared
+    @classmethod
+    def of(cls, shared: np.ndarray, covariance: np.ndarray, clubs: int) -> "Levels":
+        """Before any club is known."""
+        loadings, scratch = np.zeros((clubs, len(shared))), np.zeros((2, len(shared)))
+        return cls(shared, covariance, np.zeros(clubs), loadings, np.zeros(clubs), *scratch)
 
-    def expect(self, terms: np.ndarray, clubs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance of terms · g plus the home club's level less the away club's, by match."""
-        rows = self._rows(terms, clubs)
-        mean = rows @ self.shared + self.offsets[clubs] @ [1, -1]
-        return mean, self.variance_of(rows) + self.variances[clubs].sum(axis=1)
 
-    def variance_of(self, rows: np.ndarray) -> np.ndarray:
-        """Of each row · g."""
-        return (rows @ self.covariance * rows).sum(axis=1)
+@inner
+def dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for at in range(len(first)):
+        total += first[at] * second[at]
+    return total
 
-    def observe(self, terms: np.ndarray, clubs: np.ndarray, margins: np.ndarray, noise: np.ndarray | float) -> None:
-        """Learn from one day's margins, each of which is what `expect` describes plus noise of that variance."""
-        rows, unexplained = self._rows(terms, clubs), margins - self.offsets[clubs] @ [1, -1]
-        own = self.variances[clubs]
-        noise = own.sum(axis=1) + noise
-        self.observe_shared(rows, unexplained, noise)
-        gains = own / noise[:, None]
-        self.offsets[clubs] += gains * [1, -1] * unexplained[:, None]
-        self.loadings[clubs] -= (gains * [1, -1])[..., None] * rows[:, None]
-        self.variances[clubs] = own * (1 - gains)
 
-    def observe_shared(self, rows: np.ndarray, values: np.ndarray, noise: np.ndarray) -> None:
-        """Learn from values of rows · g."""
-        across = rows @ self.covariance
-        _, gains, failure = dposv(across @ rows.T + np.diag(noise), across)
-        if failure:
-            raise ConvergenceError("The filter behind impact broke down: please report it.")
-        self.shared += (values - rows @ self.shared) @ gains
-        change = across.T @ gains
-        self.covariance -= (change + change.T) / 2
+@inner
+def level_of(levels: Levels, club: int) -> float:
+    return levels.offsets[club] + dot(levels.loadings[club], levels.shared)
 
-    def revert(self, clubs: np.ndarray, usual: np.ndarray, kept: np.ndarray, shock: np.ndarray) -> None:
-        """Keep a share of each club's level, take the rest from `usual` · g, and add a shock of that deviation."""
-        self.offsets[clubs] *= kept
-        self.loadings[clubs] = usual + kept[:, None] * (self.loadings[clubs] - usual)
-        self.variances[clubs] = kept**2 * self.variances[clubs] + shock**2
 
-    def _rows(self, terms: np.ndarray, clubs: np.ndarray) -> np.ndarray:
-        return terms + self.loadings[clubs[:, 0]] - self.loadings[clubs[:, 1]]
+@inner
+def expect(levels: Levels, terms: np.ndarray, home: int, away: int) -> tuple[float, float]:
+    """The mean and variance of terms · g plus the home club's level less the away club's."""
+    for term in range(len(terms)):
+        levels.row[term] = terms[term] + levels.loadings[home, term] - levels.loadings[away, term]
+    mean = dot(levels.row, levels.shared) + levels.offsets[home] - levels.offsets[away]
+    return mean, _variance_of_row(levels) + levels.variances[home] + levels.variances[away]
+
+
+@inner
+def observe(levels: Levels, terms: np.ndarray, home: int, away: int, margin: float, noise: float) -> None:
+    """Learn from a margin, which is what `expect` describes plus noise of that variance."""
+    mean, variance = expect(levels, terms, home, away)
+    _learn_from_row(levels, margin - mean, variance + noise)
+    unexplained = margin - levels.offsets[home] + levels.offsets[away]
+    given_shared = levels.variances[home] + levels.variances[away] + noise
+    for club, sign in ((home, 1), (away, -1)):
+        gain = levels.variances[club] / given_shared
+        levels.offsets[club] += sign * gain * unexplained
+        levels.variances[club] *= 1 - gain
+        for term in range(len(terms)):
+            levels.loadings[club, term] -= sign * gain * levels.row[term]
+
+
+@inner
+def observe_term(levels: Levels, term: int, value: float, noise: float) -> None:
+    """Learn from a value of one shared term."""
+    for each in range(len(levels.row)):
+        levels.row[each] = each == term
+    _learn_from_row(levels, value - levels.shared[term], _variance_of_row(levels) + noise)
+
+
+@inner
+def revert(levels: Levels, club: int, kept: float, shock: float) -> None:
+    """Keep a share of a club's level, and add a shock of that deviation."""
+    levels.offsets[club] *= kept
+    levels.variances[club] = kept**2 * levels.variances[club] + shock**2
+    for term in range(len(levels.shared)):
+        levels.loadings[club, term] *= kept
+
+
+@inner
+def _variance_of_row(levels: Levels) -> float:
+    row, across = levels.row, levels.across
+    for term in range(len(row)):
+        across[term] = 0.0
+    for term in range(len(row)):
+        weight = row[term]
+        if weight:
+            covariances = levels.covariance[term]
+            for other in range(len(row)):
+                across[other] += weight * covariances[other]
+    return dot(row, across)
+
+
+@inner
+def _learn_from_row(levels: Levels, surprise: float, variance: float) -> None:
+    across, precision = levels.across, 1 / variance
+    for term in range(len(across)):
+        own = across[term]
+        if own:
+            levels.shared[term] += own * surprise * precision
+            covariances = levels.covariance[term]
+            for other in range(len(across)):
+                covariances[other] -= own * across[other] * precision

@@ -1,85 +1,96 @@
 """Market values and FIFA's ratings as they stood before each day, against the others in the same role."""
 
-from copy import deepcopy
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 
-from pm_pipeline.ratings.design.arrays import PLACES
+from pm_pipeline.compiled import Record, inner, records
+from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.models.impact.careers import fading
+from pm_pipeline.ratings.models.impact.signs import OPINIONS
+from pm_pipeline.ratings.models.impact.state import State
 
-KINDS = ("value", "fifa")
-USUAL = np.array([np.log(3e6), 73.0])  # until starters have been seen
+KINDS = len(OPINIONS)
+VALUE, FIFA = range(KINDS)
 ROLE_MEMORY = 1500  # starts
 CLUB_PACE = 0.2  # how far one eleven moves its club's mean
 STALE_HALF_LIFE_DAYS = 730
 
 
-class Published(NamedTuple):
-    """In order of day."""
-
-    day: np.ndarray
-    player: np.ndarray
-    kind: np.ndarray
-    score: np.ndarray
-
-    @classmethod
-    def of(cls, timeline: Timeline) -> "Published":
-        outside, numbers = timeline.outside, timeline.player_ids.to_frame("player_id").with_row_index("player")
-        kinds = (
-            outside.valuations.with_columns(score=pl.col("value_eur").log()),
-            outside.fifa_ratings.rename({"overall": "score"}),
+def published_opinions(timeline: Timeline) -> np.recarray:
+    """Each one's `day`, `player`, `kind` and `score`, in that order."""
+    outside, numbers = timeline.outside, timeline.player_ids.to_frame("player_id").with_row_index("player")
+    kinds = {
+        VALUE: outside.valuations.with_columns(score=pl.col("value_eur").log()),
+        FIFA: outside.fifa_ratings.rename({"overall": "score"}),
+    }
+    rows = pl.concat(
+        each.join(numbers, on="player_id").select(
+            day=pl.col("date").cast(pl.Int64), player="player", kind=pl.lit(kind), score="score"
         )
-        rows = pl.concat(
-            each.join(numbers, on="player_id").select(pl.col("date").cast(pl.Int64), "player", pl.lit(kind), "score")
-            for kind, each in enumerate(kinds)
-        )
-        return cls(*(column.to_numpy() for column in rows.sort(pl.all())))
+        for kind, each in kinds.items()
+    )
+    return records(**{column.name: column.to_numpy() for column in rows.sort(pl.all())})
 
 
-class Opinions:
-    """Its arrays end in the kind of opinion."""
+@inner
+def read_before(state: State, published: np.ndarray, first: int, day: int) -> int:
+    """From row `first` on. It returns the first row that is left unread."""
+    while first < len(published) and published[first].day < day:
+        news = published[first]
+        player = state.players[news.player]
+        player.opinions[news.kind], player.opinion_days[news.kind] = news.score, news.day
+        first += 1
+    return first
 
-    def __init__(self, players: int, clubs: int) -> None:
-        self.scores, self.days = np.full((players, len(KINDS)), np.nan), np.zeros((players, len(KINDS)))
-        self.role_means, self.role_starts = np.tile(USUAL, (len(PLACES), 1)), np.ones((len(PLACES), len(KINDS)))
-        self.club_means, self.is_covered = np.zeros((clubs, len(KINDS))), np.zeros((clubs, len(KINDS)), dtype=bool)
-        self.rows_read = 0
 
-    def read_before(self, published: Published, day: int) -> None:
-        new = slice(self.rows_read, int(published.day.searchsorted(day)))
-        places = published.player[new], published.kind[new]
-        self.scores[places], self.days[places], self.rows_read = published.score[new], published.day[new], new.stop
+@inner
+def opinion(player: Record, role: Record, club: Record, kind: int, day: int) -> float:
+    """A player with none is taken to be like their team-mates, and so more and more is one with an old one."""
+    if not club.has_opinions[kind]:
+        return 0.0
+    usual, own = club.usual_opinions[kind], player.opinions[kind] - role.usual_opinions[kind]
+    if np.isnan(own):
+        return usual
+    return usual + fading(day - player.opinion_days[kind], STALE_HALF_LIFE_DAYS) * (own - usual)
 
-    def before(self, published: Published, day: int) -> "Opinions":
-        """A copy that has also read what came out since the last match."""
-        later = deepcopy(self)
-        later.read_before(published, day)
-        return later
 
-    def of(self, players: np.ndarray, roles: np.ndarray, clubs: np.ndarray, day: int) -> np.ndarray:
-        """A player with none is taken to be like their team-mates, and so more and more is one with an old one."""
-        usual, fresh = self.club_means[clubs], 0.5 ** ((day - self.days[players]) / STALE_HALF_LIFE_DAYS)
-        own = self.scores[players] - self.role_means[roles]
-        return self.is_covered[clubs] * np.where(np.isnan(own), usual, usual + fresh * (own - usual))
+@inner
+def cover(state: State, club: Record, starters: np.ndarray) -> None:
+    """Begin on a club at its first eleven of whom most have an opinion."""
+    for kind in range(KINDS):
+        count, total = 0, 0.0
+        for at in range(0 if club.has_opinions[kind] else len(starters)):
+            own = _over_role(state, state.players[starters[at].player], kind)
+            if not np.isnan(own):
+                count, total = count + 1, total + own
+        if count > TEAM_SIZE / 2:
+            club.has_opinions[kind], club.usual_opinions[kind] = True, total / count
 
-    def cover(self, players: np.ndarray, roles: np.ndarray, firsts: np.ndarray, clubs: np.ndarray) -> None:
-        """Begin on each club at its first eleven of whom most have an opinion.
 
-        `firsts` is where each of the `clubs` begins among the starters.
-        """
-        own = self.scores[players] - self.role_means[roles]
-        counts = np.add.reduceat(~np.isnan(own), firsts, dtype=int)
-        is_new = (counts > 5) & ~self.is_covered[clubs]
-        means = is_new * np.add.reduceat(np.where(np.isnan(own), 0, own), firsts) / counts.clip(1)
-        self.club_means[clubs] += means
-        self.is_covered[clubs] |= is_new
+@inner
+def note_eleven(state: State, club: Record, starters: np.ndarray, day: int) -> None:
+    for kind in range(KINDS):
+        total = 0.0
+        for at in range(len(starters)):
+            player = state.players[starters[at].player]
+            role = state.roles[player.last_role]
+            total += opinion(player, role, club, kind, day)
+            own = _over_role(state, player, kind)
+            if not np.isnan(own):
+                role.starts[kind] += 1
+                role.opinions_today[kind] += own
+        club.usual_opinions[kind] += CLUB_PACE * (total / TEAM_SIZE - club.usual_opinions[kind])
 
-    def note_starters(self, players: np.ndarray, roles: np.ndarray, clubs: np.ndarray, means: np.ndarray) -> None:
-        """`means` is of each of the `clubs`' elevens."""
-        self.club_means[clubs] += CLUB_PACE * (means - self.club_means[clubs])
-        own, in_role = self.scores[players] - self.role_means[roles], roles == np.arange(len(PLACES))[:, None]
-        self.role_starts = self.role_starts + in_role @ (1.0 * ~np.isnan(own))
-        self.role_means += in_role @ np.where(np.isnan(own), 0, own) / self.role_starts
-        self.role_starts = self.role_starts.clip(max=ROLE_MEMORY)
+
+@inner
+def close_day(role: Record) -> None:
+    """Once all the day's elevens are noted."""
+    for kind in range(KINDS):
+        role.usual_opinions[kind] += role.opinions_today[kind] / role.starts[kind]
+        role.opinions_today[kind], role.starts[kind] = 0.0, min(role.starts[kind], ROLE_MEMORY)
+
+
+@inner
+def _over_role(state: State, player: Record, kind: int) -> float:
+    return player.opinions[kind] - state.roles[player.last_role].usual_opinions[kind]

@@ -1,60 +1,58 @@
 """Which league each club is in, and what happens to the levels between one match day and the next."""
 
-import numpy as np
-
-from pm_pipeline.ratings.design.arrays import Matches
-from pm_pipeline.ratings.models.impact.levels import Levels
-from pm_pipeline.ratings.models.impact.terms import AT, Terms
+from pm_pipeline.compiled import Record, inner
+from pm_pipeline.ratings.models.impact.levels import observe_term, revert
+from pm_pipeline.ratings.models.impact.opinions import FIFA, VALUE
+from pm_pipeline.ratings.models.impact.state import State
+from pm_pipeline.ratings.models.impact.terms import HOME_ADVANTAGE, PROMOTED, level_term
 
 # Standard deviations in goals per 90, for a whole team. A pair is without outside opinions, and with them.
-NEW_CLUB, NEW_CUP_CLUB, PROMOTED_CLUB = np.array([0.5, 0.28]), 0.8, 0.25
+NEW_CLUB, NEW_CUP_CLUB, PROMOTED_CLUB = (0.5, 0.28), 0.8, 0.25
 SUMMER_DRIFT, HOME_DRIFT_PER_YEAR, LEAGUE_DRIFT_PER_YEAR = 0.1, 0.06, 0.04
 LEAGUE_GIVEN_OPINIONS = 0.15
-SUMMER_KEPT, PROMOTED_KEPT = np.array([0.93, 0.9]), 0.3  # of a club's level over its league's
+SUMMER_KEPT, PROMOTED_KEPT = (0.93, 0.9), 0.3  # of a club's level over its league's
 BREAK_DAYS = 30
 
 
-class Seasons:
-    def __init__(self, terms: Terms, clubs: int) -> None:
-        self.terms, self.day = terms, 0
-        self.league, self.season = np.full((2, clubs), -1)  # or the cup that a club is known from, and no season
-        self._last_in_season = np.full(clubs, -np.inf)
+@inner
+def let_time_pass(state: State, days: int) -> None:
+    covariance, years = state.levels.covariance, days / 365.25
+    covariance[HOME_ADVANTAGE, HOME_ADVANTAGE] += years * HOME_DRIFT_PER_YEAR**2
+    for competition in range(len(state.members)):
+        term = level_term(state.levels, competition)
+        covariance[term, term] += years * LEAGUE_DRIFT_PER_YEAR**2 * (state.members[competition] > 0)
 
-    def reach(self, levels: Levels, today: Matches, has_opinions: np.ndarray) -> None:
-        """Let the time pass until today, and begin any new club or season. `has_opinions` is by club."""
-        if (begun := np.unique(self.league[self.league >= 0])).size:
-            drifting = np.r_[AT["home_advantage"], self.terms.level(begun)]
-            drifts = np.r_[HOME_DRIFT_PER_YEAR, np.full(len(begun), LEAGUE_DRIFT_PER_YEAR)]
-            levels.covariance[drifting, drifting] += (today.day[0] - self.day) / 365.25 * drifts**2
-        self.day = today.day[0]
-        clubs, season = today.clubs, today.season[:, None]
-        # A match in another competition, such as a play-off, begins no season while the club's own goes on.
-        is_free = (self.league[clubs] == today.competition[:, None]) | (
-            self.day - self._last_in_season[clubs] > BREAK_DAYS
-        )
-        is_new_season = today.is_league[:, None] & (self.season[clubs] != season) & is_free
-        match, side = np.nonzero((self.league[today.clubs] < 0) | is_new_season)
-        if len(match):
-            self._begin(levels, today, match, side, has_opinions[today.clubs[match, side]].astype(int))
-        self._last_in_season[clubs[self.season[clubs] == season]] = self.day
 
-    def _begin(
-        self, levels: Levels, today: Matches, match: np.ndarray, side: np.ndarray, has_opinions: np.ndarray
-    ) -> None:
-        clubs, is_promoted = today.clubs[match, side], today.is_promoted[match, side]
-        competition, in_league, is_new = today.competition[match], today.is_league[match], self.season[clubs] < 0
-        # A club that has changed leagues reverts toward the middle of the two.
-        of_league = np.eye(self.terms.size)[self.terms.level(0) :]
-        usual = (
-            of_league[competition] + of_league[np.where(is_new | is_promoted, competition, self.league[clubs])]
-        ) / 2
-        usual[:, AT["promoted"]] = is_promoted
-        kept = np.select([is_new, is_promoted], [0, PROMOTED_KEPT], SUMMER_KEPT[has_opinions])
-        shock = np.select(
-            [~in_league, is_promoted, is_new], [NEW_CUP_CLUB, PROMOTED_CLUB, NEW_CLUB[has_opinions]], SUMMER_DRIFT
-        )
-        levels.revert(clubs, usual, kept, shock)
-        # Opinions place a new league among the others, and leave little to its own level.
-        if len(placed := np.setdiff1d(competition[in_league & (has_opinions > 0)], self.league)):
-            levels.observe_shared(of_league[placed], 0 * placed, np.full(len(placed), LEAGUE_GIVEN_OPINIONS**2))
-        self.league[clubs], self.season[clubs] = competition, np.where(in_league, today.season[match], -1)
+@inner
+def begins_season(club: Record, match: Record) -> bool:
+    """A match in another competition, such as a play-off, begins none while the club's own goes on."""
+    is_free = club.league == match.competition or match.day - club.last_day_in_season > BREAK_DAYS
+    return club.league < 0 or (match.is_league and club.season != match.season and is_free)
+
+
+@inner
+def has_opinions(club: Record) -> bool:
+    return club.has_opinions[VALUE] or club.has_opinions[FIFA]
+
+
+@inner
+def place_league(state: State, competition: int) -> None:
+    """Opinions place a new league among the others, and leave little to its own level."""
+    observe_term(state.levels, level_term(state.levels, competition), 0.0, LEAGUE_GIVEN_OPINIONS**2)
+
+
+@inner
+def begin_season(state: State, match: Record, side: int) -> None:
+    number, is_promoted, levels = match.clubs[side], match.is_promoted[side], state.levels
+    club = state.clubs[number]
+    is_new, known = club.season < 0, int(has_opinions(club))
+    kept = 0.0 if is_new else PROMOTED_KEPT if is_promoted else SUMMER_KEPT[known]
+    in_a_league = PROMOTED_CLUB if is_promoted else NEW_CLUB[known] if is_new else SUMMER_DRIFT
+    revert(levels, number, kept, in_a_league if match.is_league else NEW_CUP_CLUB)
+    # What is not kept comes from its league, or from the middle of the two if it has changed leagues.
+    for league in (match.competition, match.competition if is_new or is_promoted else club.league):
+        levels.loadings[number, level_term(levels, league)] += (1 - kept) / 2
+    levels.loadings[number, PROMOTED] += (1 - kept) * is_promoted
+    state.members[club.league] -= club.league >= 0
+    state.members[match.competition] += 1
+    club.league, club.season = match.competition, match.season if match.is_league else -1

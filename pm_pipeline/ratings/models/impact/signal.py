@@ -21,7 +21,7 @@ class Signal(NamedTuple):
         rows = timeline.outside.signal.join(numbers, on="player_id").select(key, "value").sort(pl.all())
         return cls(np.append(-1, rows["player"]), np.append(0.0, rows["value"]))
 
-    def before(self, players: np.ndarray, day: int) -> np.ndarray:
+    def before(self, players: np.ndarray, day: np.ndarray | int) -> np.ndarray:
         """Each one's latest value, or 0."""
         at = self.keys.searchsorted(players * DAYS + day + DAYS // 2) - 1
         return self.values[at] * (self.keys[at] // DAYS == players)

@@ -12,7 +12,8 @@ OFFENCE_OF |= {"W": 0.78, "CF": 0.85, "DF": 0.33, "MF": 0.57, "FW": 0.82, None: 
 OFFENCE_SHARES = np.array([OFFENCE_OF[place] for place in PLACES])
 KEEPER = PLACES.index("GK")
 
-
+OUTPUTS = ("xg", "xg_set_up", "goals", "saves")  # what a player does on the pitch
+OPINIONS = ("value", "fifa")  # what others think of them
 PARTS = ("league", "club", "prior", "opinion", "own_minutes")
 
 
@@ -50,6 +51,7 @@ SIGNS = {
     "former_club": Sign("club", 0.6, 0.25),
 }
 NUMBER = {name: number for number, name in enumerate(SIGNS)}
-OF_SQUADS = np.array(
-    [sign.part == "opinion" and name != "prices_on_off" for name, sign in SIGNS.items()]
-)  # not of results
+BY_SIGN = np.dtype([(name, float) for name in SIGNS])  # a row of numbers, seen as a record
+SIGN_COUNT = len(SIGNS)
+# Those that owe nothing to results.
+OF_SQUADS = np.array([sign.part == "opinion" and name != "prices_on_off" for name, sign in SIGNS.items()])
