@@ -19,58 +19,64 @@ from sklearn.linear_model import Ridge
 from benchmarks.common import timed
 from pm_pipeline.evaluation.tuning import tuning_months
 from pm_pipeline.parallel import in_threads, thread_count
-from pm_pipeline.ratings.models.paper.model import PM, XGPM, XPPM
+from pm_pipeline.ratings.models.paper.model import PM, XGPM, XPPM, filling_the_lanes
 from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.solver import EXACT, ROUGH
-from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.steps import ratings
 
 ACCURACY = 1e-5
-SAMPLED_DATES, SLOW_FROM_MATCHES = 2, 100_000  # beyond that, the peers take minutes for one date
+SAMPLED_DATES, SLOW_FROM_MATCHES = 4, 100_000  # beyond that, the peers take minutes for a date, and get half as many
 
 
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
     timeline, targets, settings = run.view(ratings.timeline), run.view(ratings.targets), run.settings
-    windows = [past for past, _ in tuning_months(timeline, timeline.corpus.day_after, settings.window_days)][
-        -SAMPLED_DATES:
-    ]
-    windows = windows[-1:] if timeline.corpus.matches.height > SLOW_FROM_MATCHES else windows
-    penalties = np.array(settings.penalties)
-    tasks = [
-        (window, model)
-        for model in (PM, XGPM, XPPM)
-        if model.has_data(Sample(timeline, targets, windows[0]))
-        for window in windows
-    ]
+    months = tuning_months(timeline, targets, timeline.corpus.day_after, settings.window_days)[-SAMPLED_DATES:]
+    months = months[-SAMPLED_DATES // 2 :] if timeline.corpus.matches.height > SLOW_FROM_MATCHES else months
+    penalties, models = (
+        np.array(settings.penalties),
+        [each for each in (PM, XGPM, XPPM) if each.has_data(months[0].past)],
+    )
+    tasks = [(model, [past for past, _ in each]) for model in models for each in filling_the_lanes(months, settings)]
 
-    def problem_of(task):
-        problem = PaperProblem.of(
-            Sample(timeline, targets, task[0]), [(task[1].outcome, days) for days in settings.half_lives_days]
-        )
+    def problem_of(model, pasts):
+        problem = model.grid_problem(pasts, settings)
         design, home = problem.ridge.design, problem.ridge.size - len(FIXED_TERMS)
-        home_last = design.steps[:, np.r_[:home, home + 1 : problem.ridge.size, home]]
-        return replace(
-            problem.ridge, design=Design(home_last, design.starts), fixed_penalties=np.zeros(1)
-        ), problem.rates
+        home_last = np.r_[:home, home + 1 : problem.ridge.size, home]
+        ridge = replace(
+            problem.ridge, design=Design(design.steps[:, home_last], design.starts), fixed_penalties=np.zeros(1)
+        )
+        return PaperProblem(ridge, problem.rates, problem.columns[home_last])
+
+    # A peer gets each date's own matches and columns, and no others.
+    alone = {(model, past.window.day): problem_of(model, [past]) for model in models for past, _ in months}
 
     def ours(tolerance):
         def fit(task):
-            ridge, rates = problem_of(task)
-            return ridge.fit(rates, penalties[:, None], tolerance).transpose(2, 0, 1).ravel()
+            problem = problem_of(*task)
+            return problem.columns, problem.ridge.fit(problem.rates, penalties[:, None], tolerance)
 
-        return np.concatenate(in_threads(fit, tasks))
+        return in_threads(fit, tasks)
 
-    exact = ours(EXACT)
-    ridges = list(map(problem_of, tasks))
-    designs = [whole_rows(ridge.design)[:, :-1] for ridge, _ in ridges[: len(windows)]]
+    def as_the_peers_give_them(fits):
+        parts = []
+        for (model, pasts), (columns, paths) in zip(tasks, fits, strict=True):
+            for past, path in zip(pasts, np.split(paths, len(pasts), axis=2), strict=True):
+                parts.append(
+                    path[:, np.isin(columns, alone[model, past.window.day].columns)].transpose(2, 0, 1).ravel()
+                )
+        return np.concatenate(parts)
+
+    exact = as_the_peers_give_them(ours(EXACT))
+    designs = [whole_rows(alone[models[0], past.window.day].ridge.design)[:, :-1] for past, _ in months]
     problems = [
-        (number % len(windows), rates[:, column].copy(), ridge.weights[:, column].copy())
-        for number, (ridge, rates) in enumerate(ridges)
-        for column in range(rates.shape[1])
+        (number % len(months), problem.rates[:, column].copy(), problem.ridge.weights[:, column].copy())
+        for number, problem in enumerate(alone.values())
+        for column in range(problem.rates.shape[1])
     ]
-    results = {"Ours": min((timed(lambda: ours(ROUGH)) for _ in range(3)), key=lambda each: each[0])}
+    seconds, fits = min((timed(lambda: ours(ROUGH)) for _ in range(3)), key=lambda each: each[0])
+    results = {"Ours": (seconds, as_the_peers_give_them(fits))}
     results |= scikit_learn(designs, problems, penalties, exact)
     if shutil.which("Rscript"):
         results |= glmnet(designs, problems, penalties, exact)

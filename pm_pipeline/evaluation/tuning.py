@@ -14,8 +14,8 @@ from pm_pipeline.evaluation.schema import TUNING_GRID
 from pm_pipeline.forecasting.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.design.arrays import Targets
-from pm_pipeline.ratings.design.timeline import Timeline, Window
-from pm_pipeline.ratings.model import Parameters, RatingModel
+from pm_pipeline.ratings.design.timeline import Timeline
+from pm_pipeline.ratings.model import Month, Parameters, RatingModel
 from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.scoring import Scoring
@@ -24,8 +24,6 @@ from pm_pipeline.settings import Settings
 MONTHS = 24
 WARM_UP_DAYS, WARM_UP_MATCHES = 45, 50
 FEWEST_MATCHES, FEWEST_OF_EACH_RESULT = 200, 10
-
-Month = tuple[Window, Window]  # the matches rated on, and those forecast
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ def tune(
 
     Unless it `forecasts`, baselines and probits are left out, and so is a search that has one point to choose from.
     """
-    months = tuning_months(timeline, before, settings.window_days)
+    months = tuning_months(timeline, targets, before, settings.window_days)
     earlier = Sample(timeline, targets, timeline.between(dt.date.min, before))
     recent = Sample(timeline, targets, timeline.before(before, settings.window_days))
     models = [model for model in models if model.has_data(earlier) and (forecasts or not model.is_baseline)]
@@ -94,14 +92,14 @@ def tune(
     )
 
 
-def tuning_months(timeline: Timeline, before: dt.date, window_days: int) -> list[Month]:
+def tuning_months(timeline: Timeline, targets: Targets, before: dt.date, window_days: int) -> list[Month]:
     starts = month_starts(timeline.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1))
     months = [
         (timeline.before(start, window_days), timeline.between(start, end))
         for start, end in zip(starts, [*starts[1:], before], strict=False)
     ]
     return [
-        (past, coming)
+        Month(Sample(timeline, targets, past, is_rough=True), coming)
         for past, coming in months[-MONTHS:]
         if past.match_count >= WARM_UP_MATCHES and not coming.is_empty
     ]
@@ -120,10 +118,7 @@ def _search(model: RatingModel, recent: Sample, months: list[Month], settings: S
     if len(results) < FEWEST_MATCHES or np.bincount(results, minlength=3).min() < FEWEST_OF_EACH_RESULT:
         return search
 
-    def forecast(month: Month) -> np.ndarray:
-        return model.grid_edges(Sample(timeline, targets, month[0], is_rough=True), month[1], learned, settings)
-
-    edges = np.vstack(in_threads(forecast, months))[is_judged].T
+    edges = model.grid_edges(months, learned, settings)[is_judged].T
     by_point = in_threads(lambda each: cross_validated_brier(each, has_home, results), edges)
     if failed := sum(np.isnan(each).any() for each in by_point):
         search.doubts.append(

@@ -12,6 +12,7 @@ import polars as pl
 from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.forecasting.probit import Probit
 from pm_pipeline.indices import places_in
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.design.timeline import Window
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.scoring import Scoring
@@ -25,6 +26,13 @@ class Parameters(NamedTuple):
     penalty: float = 200
     half_life_days: float = 480
     learned: Any = None  # hashable, if the model has a grid
+
+
+class Month(NamedTuple):
+    """Of tuning."""
+
+    past: Sample  # the matches rated on
+    coming: Window  # and those forecast
 
 
 class Fit(ABC):
@@ -110,9 +118,13 @@ class RatingModel(ABC):
             else [learned]
         )
 
-    def grid_edges(self, sample: Sample, coming: Window, learned: Parameters, settings: Settings) -> np.ndarray:
-        """The edges, by coming match and point of the grid."""
+    def grid_edges(self, months: Sequence[Month], learned: Parameters, settings: Settings) -> np.ndarray:
+        """The edges, by coming match of all the months and by point of the grid."""
         points = self.grid(learned, settings)
-        if not self.has_data(sample):
-            return np.zeros((coming.match_count, len(points)))
-        return np.column_stack([self.fit(sample, point).edges(coming) for point in points])
+
+        def forecast(month: Month) -> np.ndarray:
+            if not self.has_data(month.past):
+                return np.zeros((month.coming.match_count, len(points)))
+            return np.column_stack([self.fit(month.past, point).edges(month.coming) for point in points])
+
+        return np.vstack(in_threads(forecast, months))

@@ -44,7 +44,7 @@ class Hierarchy:
             first_match,
             matches._replace(clubs=club),
             on,
-            timeline.decay(window, np.array([RECENCY_HALF_LIFE_DAYS]))[:, 0],
+            timeline.decay(window, RECENCY_HALF_LIFE_DAYS),
             club[on.match, on.side][largest(player, lateness) % len(player)],
             np.append(-1, matches.competition)[last_in_league],
         )

@@ -34,6 +34,11 @@ class Window(NamedTuple):
     def match_count(self) -> int:
         return self.matches.stop - self.matches.start
 
+    def through(self, later: "Window") -> "Window":
+        """From this one's start to the end of the `later`."""
+        matches, stints = slice(self.matches.start, later.matches.stop), slice(self.stints.start, later.stints.stop)
+        return Window(matches, stints, later.day)
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -92,9 +97,9 @@ class Timeline:
     def before(self, date: dt.date, days: int) -> Window:
         return self.between(date - dt.timedelta(days=days), date)
 
-    def decay(self, window: Window, half_life_days: np.ndarray) -> np.ndarray:
-        """Weights by match and half-life."""
-        return 0.5 ** ((window.day - self.matches.day[window.matches])[:, None] / half_life_days)
+    def decay(self, window: Window, half_life_days: float) -> np.ndarray:
+        """Weights by match."""
+        return np.exp2((self.matches.day[window.matches] - window.day) / half_life_days)
 
     def players_design(self, away_sign: int) -> Design:
         on = self.appearances

@@ -62,7 +62,11 @@ class Design:
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
         """Xᵀ v, for each column of `values`."""
-        return self.steps.T @ _running_sums(np.array(values, order="C"), self.starts, -1)
+        return self.steps.T @ self.to_the_end(values)
+
+    def to_the_end(self, values: np.ndarray) -> np.ndarray:
+        """By stint and column: the sum of the `values` from that stint to the end of its match."""
+        return _running_sums(np.array(values, dtype=float, order="C"), self.starts, -1)
 
 
 @compiled

@@ -3,29 +3,26 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from pm_pipeline.indices import ranges
+from pm_pipeline.indices import largest, ranges
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.simd import aligned_zeros
 
 
-class Rows(NamedTuple):
-    """A matrix in compressed sparse rows."""
+class Layout(NamedTuple):
+    """What all the problems share: the entries of the design's steps, match by match.
 
-    pointers: np.ndarray
+    Numbers that index are unsigned, which spares the compiled code a check on each.
+    """
+
+    matches: np.ndarray  # each one's place in the design
+    parameters: np.ndarray  # likewise
+    starts: np.ndarray  # each match's first entry, and then the number of entries
+    changes: np.ndarray  # each match's first entry after kick-off
+    lengths: np.ndarray  # by match, the weight of all its stints
     columns: np.ndarray
     values: np.ndarray
-
-
-class Layout(NamedTuple):
-    """What all the problems share. Matches run competition by competition, so that their players stay in cache."""
-
-    order: np.ndarray  # each match's place in the design
-    starts: np.ndarray
-    steps: Rows
-    stint_weights: np.ndarray
-    width: int  # of X
+    remaining: np.ndarray  # by entry, the weight of its stint and of the match's later ones
 
 
 class Gram(NamedTuple):
@@ -33,21 +30,40 @@ class Gram(NamedTuple):
 
     layout: Layout
     match_weights: np.ndarray  # by match and lane
-    sums: np.ndarray  # scratch space, by stint of one match
+    sums: np.ndarray  # scratch space, by entry of one match
 
 
-def lay_out(design: Design, stint_weights: np.ndarray, competitions: np.ndarray) -> Layout:
-    order = np.argsort(competitions, kind="stable")
-    lengths = np.diff(design.starts)[order]
-    starts, stints = np.append(0, lengths.cumsum()), ranges(design.starts[order], lengths)
-    return Layout(order, starts, _rows(design.steps[stints]), stint_weights[stints], design.steps.shape[1])
+def lay_out(design: Design, stint_weights: np.ndarray, competitions: np.ndarray, fixed: int) -> Layout:
+    """The last `fixed` parameters stay last.
+
+    A competition's matches and players lie together, and so stay in cache. Within it, matches with as many entries
+    follow each other, so that the processor foresees where each loop ends.
+    """
+    pointers, width = design.steps.indptr, design.steps.shape[1]
+    firsts, at_kick_off, in_all = (
+        pointers[design.starts[:-1]],
+        np.diff(pointers)[design.starts[:-1]],
+        np.diff(pointers[design.starts]),
+    )
+    matches = np.lexsort((at_kick_off, in_all - at_kick_off, competitions))
+    starts, entries = np.append(0, in_all[matches].cumsum()), ranges(firsts[matches], in_all[matches])
+    columns = design.steps.indices[entries]
+    last_use = largest(np.append(columns, width - 1), np.arange(len(columns) + 1))
+    parameters = np.append(np.argsort(last_use[: width - fixed], kind="stable"), np.arange(width - fixed, width))
+    remaining = design.to_the_end(stint_weights[:, None])[:, 0]
+    return Layout(
+        matches,
+        parameters,
+        starts.astype(np.uint64),
+        (starts[:-1] + at_kick_off[matches]).astype(np.uint64),
+        remaining[design.starts[matches]],
+        np.argsort(parameters).astype(np.uint32)[columns],
+        design.steps.data[entries],
+        remaining.repeat(np.diff(pointers))[entries],
+    )
 
 
 def weigh(layout: Layout, match_weights: np.ndarray) -> Gram:
-    weights = np.ascontiguousarray(match_weights[layout.order], dtype=float)
-    return Gram(layout, weights, aligned_zeros(np.diff(layout.starts).max(initial=0)))
-
-
-def _rows(matrix: sparse.csr_array) -> Rows:
-    """Unsigned, which spares the compiled code a check on every index."""
-    return Rows(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)
+    weights = aligned_zeros(len(layout.matches))
+    weights[:] = match_weights[layout.matches]
+    return Gram(layout, weights, aligned_zeros(int(np.diff(layout.starts).max(initial=0))))

@@ -1,8 +1,9 @@
-"""Four numbers that compiled code adds and multiplies as one, in a vector register.
+"""Eight numbers that compiled code adds and multiplies as one, in vector registers.
 
 Numba does not vectorise a loop that looks its rows up by index, so this type spells the vector out to LLVM.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -12,9 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from pm_pipeline.compiled import compiled
-
-LANES = 4
+LANES = 8
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 instruction: Callable[..., Any] = intrinsic  # callers leave out the first parameter, which a type checker would miss
@@ -31,10 +30,11 @@ class LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, VECTOR)
 
 
-@compiled
-def aligned_zeros(rows: int) -> np.ndarray:
-    """Numba aligns an array so that no row of lanes straddles two cache lines. NumPy does not."""
-    return np.zeros((rows, LANES))
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """With lanes as its last axis, and placed so that no row of them straddles two cache lines."""
+    size = math.prod(shape) * LANES
+    room = np.zeros(size + LANES)
+    return room[-(room.ctypes.data // room.itemsize) % LANES :][:size].reshape(*shape, LANES)
 
 
 @instruction

@@ -16,7 +16,7 @@ from pm_pipeline.ratings.ridge import kernels
 from pm_pipeline.ratings.ridge.conjugate_gradients import conjugate_gradients
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.gram import Gram, Layout, lay_out, weigh
-from pm_pipeline.ratings.ridge.simd import LANES
+from pm_pipeline.ratings.ridge.simd import LANES, aligned_zeros
 
 EXACT, ROUGH = 1e-8, 1e-5  # bounds on the length of the error in θ, for ratings and for searches
 ROUNDING = 1e-13  # a residual this far below the right-hand side cannot be improved
@@ -66,8 +66,9 @@ class Ridge:
         def solve_lanes(first: int) -> np.ndarray:
             lanes = np.arange(first, first + LANES).clip(max=count - 1)
             gram = weigh(layout, self.match_weights[:, 0 * lanes if shared else lanes])
-            right, path = right_sides.take(lanes, axis=1), penalties.take(lanes, axis=1)
-            return self._solve_lanes(gram, shared or self._elimination(gram), right, path, tolerance)
+            right, path = right_sides.take(layout.parameters, axis=0).take(lanes, axis=1), penalties.take(lanes, axis=1)
+            found = self._solve_lanes(gram, shared or self._elimination(gram), right, path, tolerance)
+            return found.take(np.argsort(layout.parameters), axis=1)
 
         return np.concatenate(in_threads(solve_lanes, range(0, count, LANES)), axis=2)[..., :count]
 
@@ -85,9 +86,9 @@ class Ridge:
         # The matrix is at least λ in every direction, so the error is at most the residual over λ.
         # The floor is taken before the fixed terms go: if they explain everything, only rounding is left.
         goal = np.maximum(tolerance * penalties, ROUNDING * np.linalg.norm(right, axis=0))
-        kernels.eliminate(right, gain, right, np.zeros(LANES))
+        kernels.eliminate(right, gain, right, *np.zeros((2, LANES)))
         free = conjugate_gradients(gram, gain, right, penalties, goal, self._scaling(gram, penalties))
-        absorbed = np.stack([free[..., lane] @ gain[..., lane] for lane in range(LANES)], axis=2)
+        absorbed = np.einsum("pil,itl->ptl", free, gain)
         return np.concatenate([free, np.einsum("lij,jl->il", inverse, fixed) - absorbed], axis=1)
 
     def _scaling(self, gram: Gram, penalties: np.ndarray) -> np.ndarray | None:
@@ -97,12 +98,13 @@ class Ridge:
         """
         if len(penalties) > 1:
             return None
-        diagonal = kernels.diagonal(gram) + penalties
+        kernels.diagonal(gram, diagonal := aligned_zeros(self.size), np.zeros(self.size))
+        diagonal += penalties
         return 1 / np.where(diagonal > 0, diagonal, 1)
 
     @cached_property
     def _layout(self) -> Layout:
-        return lay_out(self.design, self.stint_weights, self.competitions)
+        return lay_out(self.design, self.stint_weights, self.competitions, len(self.fixed_penalties))
 
     @cached_property
     def _shared(self) -> Elimination | None:
@@ -113,11 +115,13 @@ class Ridge:
 
     def _elimination(self, gram: Gram) -> Elimination:
         count = len(self.fixed_penalties)
-        free, columns = self.size - count, np.empty((count, self.size, LANES))
+        free, columns = self.size - count, aligned_zeros(count, self.size)
         for term in range(count):
-            unit = np.zeros((self.size, LANES))
+            unit = aligned_zeros(self.size)
             unit[free + term] = 1
             kernels.multiply(gram, unit, columns[term])
         by_lane = np.ascontiguousarray(columns.T)
         inverse = np.linalg.pinv(by_lane[:, free:] + np.diag(self.fixed_penalties), hermitian=True)
-        return Elimination(inverse, np.ascontiguousarray((by_lane[:, :free] @ inverse).transpose(1, 2, 0)))
+        gain = aligned_zeros(free, count)
+        gain[:] = (by_lane[:, :free] @ inverse).transpose(1, 2, 0)
+        return Elimination(inverse, gain)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Timeline
+from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Timeline, Window
 from pm_pipeline.ratings.models.paper.adaptation import adapted_leagues
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.solver import Ridge
@@ -14,6 +15,12 @@ from pm_pipeline.ratings.sample import Sample
 Outcome = Callable[[Sample], np.ndarray]  # of each stint, for the home side; NaN where the match cannot give it
 
 FIXED_TERMS = dict(zip(HOME_AND_RED_CARDS, (0.0, 1.0, 10.0, 10.0), strict=True))  # with their penalties
+
+
+class Run(NamedTuple):
+    outcome: Outcome
+    half_life_days: float
+    window: Window | None = None  # if it is only a part of the sample's
 
 
 def paper_design(timeline: Timeline) -> Design:
@@ -30,28 +37,33 @@ def paper_design(timeline: Timeline) -> Design:
 
 @dataclass(frozen=True)
 class PaperProblem:
-    """One problem for each outcome and half-life asked for, on the columns that the window uses."""
+    """One problem for each run, on the columns that the window uses."""
 
     ridge: Ridge
     rates: np.ndarray  # the targets per 90 minutes
     columns: np.ndarray  # of `paper_design`
 
     @classmethod
-    def of(cls, sample: Sample, runs: Sequence[tuple[Outcome, float]]) -> "PaperProblem":
+    def of(cls, sample: Sample, runs: Sequence[Run]) -> "PaperProblem":
         timeline, window = sample.timeline, sample.window
         design = timeline.derived(paper_design).of_matches(window.matches)
         is_kept = design.is_used()
         is_kept[-len(FIXED_TERMS) :] = True
         columns, nineties = np.flatnonzero(is_kept), timeline.stints.nineties[window.stints]
-        outcomes = np.column_stack([outcome(sample) for outcome, _ in runs])
-        weights = timeline.decay(window, np.array([half_life for _, half_life in runs]))
-        weights[np.isnan(outcomes[design.starts[:-1]])] = 0
+        rates = {outcome: outcome(sample) / nineties for outcome in {run.outcome for run in runs}}
+        weights = np.zeros((window.match_count, len(runs)))
+        for number, (outcome, half_life, part) in enumerate(runs):
+            part = part or window
+            own = slice(part.matches.start - window.matches.start, part.matches.stop - window.matches.start)
+            is_known = ~np.isnan(rates[outcome][design.starts[own]])
+            weights[own, number] = timeline.decay(part, half_life) * is_known
         fixed_penalties, competitions = (
             np.array(list(FIXED_TERMS.values())),
             timeline.matches.competition[window.matches],
         )
         ridge = Ridge(design.keeping(columns), nineties, weights, fixed_penalties, competitions)
-        return cls(ridge, np.nan_to_num(outcomes) / nineties[:, None], columns)
+        known = {outcome: np.where(np.isnan(each), 0, each) for outcome, each in rates.items()}
+        return cls(ridge, np.column_stack([known[run.outcome] for run in runs]), columns)
 
     def only(self, run: int) -> "PaperProblem":
         ridge = replace(self.ridge, match_weights=self.ridge.match_weights[:, [run]])
