@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -21,7 +22,7 @@ class Table:
     columns: Mapping[str, Column]
     where: str = "true"
 
-    @property
+    @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({name: dtype for name, (dtype, _) in self.columns.items()})
 
@@ -31,21 +32,36 @@ class Table:
 
     def from_rows(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """A row may leave a column out, which is then NULL, but may not have one that is undeclared."""
-        rows = list(rows)
+        if not (rows := list(rows)):
+            return self._empty.clone()
         if undeclared := set().union(*rows).difference(self.columns):
             raise pl.exceptions.ColumnNotFoundError(f"{self.name} has no column {min(undeclared)!r}")
         return pl.DataFrame(rows, schema=self.schema)
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The declared columns, in order and in type. It raises if one is missing: see `nulls`."""
-        return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+        if frame.columns == self._empty.columns and frame.dtypes == self._dtypes:
+            return frame
+        return frame.select(self._casts)
 
     def gather(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
         """As `concat`, for frames that each know only some of the columns."""
         return self.concat(frame.with_columns(nulls(*self.columns.keys() - frame.columns)) for frame in frames)
 
     def concat(self, frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        return pl.concat([self.from_rows(), *map(self.conform, frames)], rechunk=True)
+        return pl.concat([*map(self.conform, frames)] or [self.from_rows()], rechunk=True)
+
+    @cached_property
+    def _empty(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self.schema)
+
+    @cached_property
+    def _dtypes(self) -> list[pl.DataType]:
+        return self.schema.dtypes()
+
+    @cached_property
+    def _casts(self) -> list[pl.Expr]:
+        return [pl.col(name).cast(dtype) for name, dtype in self.schema.items()]
 
 
 def pieces_of(rows: pl.DataFrame | Iterable[pl.DataFrame]) -> Iterable[pl.DataFrame]:

@@ -22,6 +22,7 @@ MAX_STOPPAGE_MINUTES = 60
 UNKNOWN_PLAYER = "unknown-player-"
 REJECTED, NO_XG, REPAIRED = "rejected", "no xG", "repaired"
 PARTS = ("lineups", "events", "shots")
+NAME_COLUMNS = ("name", "full_name", "home_team", "away_team")
 FILE_COLUMNS = "^.*_file$"  # where a row was read is no part of its content
 
 MATCH_ID: Column = (TEXT, "The match, prefixed with its feed")
@@ -265,6 +266,7 @@ class Feed:
         prefixed = {
             name: frame.with_columns((f"{feed_name}:" + ids.as_expr()).name.keep())
             for name, frame in self.frames().items()
+            if frame.height
         }
         return Feed.of(prefixed, self.notes)
 
@@ -272,7 +274,7 @@ class Feed:
         """Names that passed through a web page can still hold an entity, such as `&#263;` for `ć`."""
         plain = {}
         for table, rows in self.frames().items():
-            for column in rows.select(pl.selectors.matches(r"^((full_)?name|(home|away)_team)$")):
+            for column in (rows[name] for name in NAME_COLUMNS if name in rows and rows.height):
                 escaped = column.filter(column.str.contains(r"&#?\w+;")).unique()
                 rows = (
                     rows.with_columns(column.replace(escaped, list(map(html.unescape, escaped))))
@@ -290,9 +292,9 @@ class Feed:
             .join(keys, on="match_id", maintain_order="left")
             .partition_by("partition", as_dict=True)
             for table in MATCH_TABLES
-            if table is not PEOPLE
+            if table is not PEOPLE and getattr(self, table.name).height
         }
-        for key in sorted(parts["listed_matches"]):
+        for key in sorted(parts.get("listed_matches", ())):
             frames = {name: by_key[key] for name, by_key in parts.items() if key in by_key}
             named = pl.concat(
                 frames.get(table.name, table.from_rows()).select("player_id") for table in (LINEUPS, EVENTS)
