@@ -23,6 +23,8 @@ BOOKMAKERS = {
 LAYOUTS = ({"hometeam", "awayteam", "fthg", "ftag"}, {"ht", "at", "fthg", "ftag"}, {"home", "away", "hg", "ag"})
 FAIR_BOOK = (0.95, 1.35)  # what a match's three chances can add up to, with the margin
 KNOWN_COLUMNS = {"date"}.union(*LAYOUTS)
+PRICE_COLUMNS = {prefix + letter for prefixes in BOOKMAKERS.values() for prefix in prefixes for letter in "HDA"}
+READ_COLUMNS = {"Div", "Country", *KNOWN_COLUMNS, *PRICE_COLUMNS}
 
 
 def recognise(file: SourceFile, head: str) -> Label | None:
@@ -31,7 +33,7 @@ def recognise(file: SourceFile, head: str) -> Label | None:
 
 
 def read(delivery: Delivery) -> Feed:
-    sheets = read_sheets(delivery["odds"][0], KNOWN_COLUMNS, is_ragged=True).values()
+    sheets = read_sheets(delivery["odds"][0], READ_COLUMNS, is_ragged=True, only_known=True).values()
     rows = ODDS_ROWS.concat(frame for sheet in sheets for frame in _by_bookmaker(sheet))
     return Feed(odds_rows=rows, notes=tuple(note for sheet in sheets for note in sheet.notes("its odds are left out")))
 

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from statistics import median_low
 
 from pm_pipeline.feeds.schema import MAX_STOPPAGE_MINUTES, PERIOD_END_MINUTE
@@ -33,6 +34,7 @@ def boolean(cell: str) -> bool:
     return _truth(cell) == "true"
 
 
+@lru_cache(maxsize=65_536)  # each season repeats most of the last one's
 def name(cell: str) -> str:
     if len(cell) > MAX_NAME_LENGTH:
         raise ValueError(f"is longer than the limit of {MAX_NAME_LENGTH} characters")
@@ -44,6 +46,8 @@ def name(cell: str) -> str:
 
 
 def identifier(cell: str) -> str:
+    if cell.isascii() and cell.isalnum() and len(cell) <= MAX_NAME_LENGTH:
+        return cell
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
         raise ValueError("is an id that a spreadsheet has rounded: format the column as text and enter it again")
     return re.sub(r"^(\d+)[.,]0+$", r"\1", name(cell))

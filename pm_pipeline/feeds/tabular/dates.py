@@ -3,6 +3,7 @@
 import calendar
 import datetime as dt
 import re
+from functools import lru_cache
 from typing import Literal
 
 import polars as pl
@@ -29,6 +30,8 @@ def read_dates(
     `assume` is the order that the format itself lays down, for a column that fits several.
     """
     cells = sheet.text(column, required)
+    if not cells.count():
+        return sheet.parse(column, parse_date, DATE)
     rows = pl.DataFrame({"cell": cells, "season": seasons}).drop_nulls("cell").unique().rows()
     readings = {order: [_or_none(cell, order) for cell, _ in rows] for order in ORDERS}
 
@@ -60,6 +63,7 @@ def parse_date(cell: str, first: Order = "day") -> dt.date:
     return date
 
 
+@lru_cache(maxsize=65_536)
 def _or_none(cell: str, first: Order) -> dt.date | None:
     try:
         date = _parse(WEEKDAY.sub("", TIME_OF_DAY.sub("", cell[:60])), first)

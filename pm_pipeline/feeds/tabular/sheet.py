@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from pm_pipeline.errors import FeedError
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-", "\\n")
 SPREADSHEET_ERRORS = ("#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!")
+NOT_IN_A_KEY = re.compile(r"[\s_\-\"'.\ufeff]")
 ROW = "#row"
 WHOLE_ROW = "the row"
 MOST_SLIPS, SHARE_OF_SLIPS = 2, 1 / 3
@@ -23,9 +25,10 @@ def is_widespread(faults: int, among: int) -> bool:
     return faults > max(MOST_SLIPS, SHARE_OF_SLIPS * among)
 
 
+@lru_cache(maxsize=4096)
 def column_key(header: str) -> str:
     """`Match ID`, `match-id` and `matchId` are all `matchid`."""
-    return re.sub(r"[\s_\-\"'.\ufeff]", "", unicodedata.normalize("NFKC", header).lower())
+    return NOT_IN_A_KEY.sub("", unicodedata.normalize("NFKC", header).lower())
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,11 @@ class Sheet:
         if required:
             self.require(column)
         if not self.has(column):
-            return pl.Series(column, dtype=pl.String).extend_constant(None, self.cells.height)
+            return pl.Series(column, dtype=pl.String).clear(self.cells.height)
         if column_key(column) + "#again" in self.cells.columns:
             raise FeedError(f"{self.origin}: the header names the column '{column}' twice")
         cells = self.cells[column_key(column)].alias(column)
-        if required:
+        if required and cells.has_nulls():
             self.doubt(cells.is_null(), column, "is empty")
         return cells
 
@@ -68,10 +71,10 @@ class Sheet:
         """Apply `parser` to each distinct cell. Its ValueError says what the cell should have been."""
         cells = self.text(column, required)
         if not cells.count():
-            return pl.Series(column, dtype=dtype).extend_constant(None, len(cells))
+            return pl.Series(column, dtype=dtype).clear(len(cells))
         parsed: dict[str, Any] = {}
         causes = {}
-        for cell in cells.drop_nulls().unique(maintain_order=True):
+        for cell in cells.drop_nulls().unique().to_list():
             try:
                 if cell.lower() in BLANKS and not required:
                     parsed[cell] = None
@@ -84,6 +87,8 @@ class Sheet:
         if causes:
             cause = cells.replace_strict(causes, default=None)
             self.doubt(cause.is_not_null(), column, cause)
+        elif dtype == pl.String and all(cell == value for cell, value in parsed.items()):
+            return cells
         values = pl.Series(list(parsed.values()), dtype=dtype)
         return cells.replace_strict(pl.Series(list(parsed), dtype=pl.String), values, default=None).cast(dtype)
 
@@ -113,19 +118,22 @@ class Sheet:
 
     def first_flaws(self, apart_from: Sequence[str] = ()) -> pl.Series:
         """For each row, its first flaw in any other column, or NULL."""
+        if not self.flaws:
+            return pl.Series("flaw", dtype=pl.String).clear(self.cells.height)
         flaws = self._all_flaws().filter(~pl.col("column").is_in(apart_from)).unique(ROW, keep="first")
         return self.cells.select(ROW).join(flaws, on=ROW, how="left", maintain_order="left")["flaw"]
 
     def notes(self, outcome: str, *columns: str) -> list[str]:
         """A line for each of the first flaws in `columns`, or in any column."""
+        if not self.flaws:
+            return []
         flaws = self._all_flaws()
         found = (flaws.filter(pl.col("column").is_in(columns)) if columns else flaws)["flaw"]
         more = [f"{self.origin}: and {len(found) - MOST_LISTED:,} more such cells"] * (len(found) > MOST_LISTED)
         return [f"{self.origin}, {flaw}; {outcome}" for flaw in found[:MOST_LISTED]] + more
 
     def _all_flaws(self) -> pl.DataFrame:
-        none = pl.DataFrame(schema={ROW: pl.UInt32, "column": pl.String, "flaw": pl.String})
-        return pl.concat([none, *self.flaws]).unique(maintain_order=True).sort(ROW, maintain_order=True)
+        return pl.concat(self.flaws).unique(maintain_order=True).sort(ROW, maintain_order=True)
 
     def _described(self, rows: pl.Series, column: str, cause: str | pl.Series) -> pl.DataFrame:
         cell = self.text(column).str.head(60)
@@ -144,16 +152,12 @@ def sheet_under_header(origin: str, header: Sequence[str], cells: pl.DataFrame, 
     for key, column in zip(header, cells.columns, strict=True):
         if key:
             named[key + "#again" if key in named else key] = column
-    trimmed = cells.select(_trimmed(named)).with_row_index(ROW, offset=first_row)
+    texts = pl.DataFrame({key: cells[column] for key, column in named.items()})
+    trimmed = texts.select(pl.all().cast(pl.String).str.strip_chars()).select(pl.when(pl.all() != "").then(pl.all()))
+    trimmed = trimmed.with_row_index(ROW, offset=first_row)
     is_filled = pl.any_horizontal(pl.exclude(ROW).is_not_null())
     is_header_again = pl.all_horizontal(
         pl.selectors.by_name(key).as_expr().str.to_lowercase().str.replace_all(r"[\s_\-]", "") == key
         for key in list(named)[:3]
     )
     return Sheet(origin, trimmed.filter(is_filled & ~is_header_again.fill_null(False)))
-
-
-def _trimmed(named: Mapping[str, str]) -> Iterator[pl.Expr]:
-    for key, column in named.items():
-        text = pl.selectors.by_name(column).as_expr().cast(pl.String).str.strip_chars()
-        yield pl.when(text != "").then(text).alias(key)

@@ -5,7 +5,8 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from functools import lru_cache
+from itertools import islice
 
 import fastexcel
 import polars as pl
@@ -13,13 +14,13 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from pm_pipeline.feeds.source import MAX_FILE_BYTES, READ_ERRORS, WORKBOOK_SUFFIXES, SourceFile, decode
 from pm_pipeline.feeds.tabular.sheet import ROW, WHOLE_ROW, Sheet, column_key, sheet_from_frame, sheet_under_header
+from pm_pipeline.feeds.tabular.text_rows import IS_UNCLOSED, split_rows
 
 SEPARATORS = (",", ";", "\t", "|")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".parquet")
 MAX_ROWS_ABOVE_HEADER = 30
 MAX_COLUMNS = 1000
-BATCH = 2000  # rows held as Python objects at once
 MAX_SHEET_CELLS = 50_000_000
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]{0,99}?\br="([A-Z]{1,3})(\d{1,7})"[^<>/]{0,99}>\s*<(?!/)')
 
@@ -32,11 +33,16 @@ def _headers_in(text: str) -> Iterator[tuple[int, str, list[str]]]:
             yield number, separator, [column_key(cell) for cell in cells]
 
 
+@lru_cache(maxsize=1)  # every provider asks about the same file
+def _header_sets(head: str) -> list[set[str]]:
+    return [set(header) for _, _, header in _headers_in(head)]
+
+
 def header_candidates(file: SourceFile, head: str, known_columns: Iterable[str]) -> list[set[str]]:
     """The column keys of each row that might be the file's header, to recognise the file by."""
     suffix = file.location.suffix.lower()
     if suffix in TEXT_SUFFIXES:
-        return [set(header) for _, _, header in _headers_in(head)]
+        return _header_sets(head)
     if suffix in TABLE_SUFFIXES:
         return [set(sheet.cells.columns) for sheet in read_sheets(file, known_columns).values()]
     return []
@@ -82,47 +88,19 @@ def _read_text(file: SourceFile, known: set[str], is_ragged: bool, only_known: b
     if len(header) > MAX_COLUMNS:
         raise file.error(f"has more than the limit of {MAX_COLUMNS} columns")
     body = text.split("\n", number)[-1]
-    if " " in body:  # a space between a separator and a quote would make the quote part of the cell
+    if ' "' in body:  # a space between a separator and a quote would make the quote part of the cell
         body = re.sub(f'{re.escape(separator)} +"(?=[^"{re.escape(separator)}\n])', f'{separator}"', body)
-    unclosed: list[int] = []
-    rows = _split(body.split("\n")[1:], separator, unclosed)
     kept = [index for index, key in enumerate(header) if key in known or not only_known]
-    cells = _as_cells(rows, len(header), kept)
+    cells = split_rows(body, separator, len(header), kept)
+    is_unclosed = cells.drop_in_place(IS_UNCLOSED)
     sheet = sheet_under_header(str(file), [*(header[index] for index in kept), "#overflow"], cells, number + 2)
-    sheet.doubt((sheet.cells[ROW] - number - 2).is_in(unclosed), WHOLE_ROW, "has a quote that is not closed")
+    sheet.doubt(is_unclosed.gather(sheet.cells[ROW] - number - 2), WHOLE_ROW, "has a quote that is not closed")
     sheet.doubt(
         sheet.cells["#overflow"].is_not_null() & (not is_ragged),
         WHOLE_ROW,
         f"has more cells than the header: put quotes around any cell that holds {separator!r}",
     )
     return sheet
-
-
-def _split(lines: list[str], separator: str, unclosed: list[int]) -> Iterator[list[str]]:
-    """Rows of cells. A stray quote would swallow the rows below it, so its own is split as if it had none."""
-    start = count = 0
-    while True:
-        reader = csv.reader((lines[at] + "\n" for at in range(start, len(lines))), delimiter=separator, strict=True)
-        done = 0
-        try:
-            for row in reader:
-                done, count = reader.line_num, count + 1
-                yield row
-            return
-        except csv.Error:
-            unclosed.append(count)
-            yield lines[start + done].replace('"', "").split(separator)
-            start, count = start + done + 1, count + 1
-
-
-def _as_cells(rows: Iterator[list[str]], width: int, kept: list[int]) -> pl.DataFrame:
-    """With one more column, for anything beyond the header's."""
-    schema = {str(index): pl.String for index in [*kept, width]}
-    frames = [pl.DataFrame(schema=schema)]
-    while batch := [row if len(row) <= width else [*row[:width], "".join(row[width:])] for row in islice(rows, BATCH)]:
-        columns = list(zip_longest(range(width + 1), *batch))
-        frames.append(pl.DataFrame({name: columns[int(name)][1:] for name in schema}, schema))
-    return pl.concat(frames, rechunk=True)
 
 
 def _read_workbook(file: SourceFile, known: set[str]) -> Iterator[tuple[str, Sheet]]:
