@@ -92,7 +92,10 @@ def _bends(value: pl.Expr, *knots: float) -> list[pl.Expr]:
     return [(value - knot).clip(0) for knot in knots]
 
 
-def feature_matrix(facts: pl.DataFrame, groups: dict[str, list[pl.Expr]]) -> np.ndarray:
-    features = [feature for group in groups.values() for feature in group]
-    columns = (feature.cast(pl.Float64).fill_null(0).alias(str(index)) for index, feature in enumerate(features))
+def feature_columns(groups: dict[str, list[pl.Expr]]) -> list[pl.Expr]:
+    features = (feature for group in groups.values() for feature in group)
+    return [feature.cast(pl.Float64).fill_null(0).alias(str(index)) for index, feature in enumerate(features)]
+
+
+def feature_matrix(facts: pl.DataFrame, columns: list[pl.Expr]) -> np.ndarray:
     return facts.select(columns).to_numpy(order="c")

@@ -2,7 +2,8 @@
 
 import zlib
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,10 +14,11 @@ from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import XgSettings
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.xg.families import families
-from pm_pipeline.xg.features import feature_groups, feature_matrix, shot_facts
+from pm_pipeline.xg.features import feature_columns, feature_groups, feature_matrix, shot_facts
 
 FOLDS = 5
 FEWEST_GOALS, FEWEST_MISSES = 50, 30  # of one shot type, outside each fold
+SHOTS_AT_ONCE = 50_000
 MOST_MATCHES = 6000  # of each feed: about 160,000 shots are ample for these models
 # With too few shots: the log-odds of a goal are a + b ln(metres) + c (view angle in radians).
 DEFAULT_FORMULAE = {
@@ -27,10 +29,23 @@ DEFAULT_FORMULAE = {
 }
 
 
+class Specialist(NamedTuple):
+    """For one shot type."""
+
+    features: tuple[int, ...]  # those that the feeds supply: any other is always 0
+    classifiers: list[Any]  # one for each fold left out
+
+    def score(self, features: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        xg = np.empty(len(folds))
+        for fold in np.unique(folds):
+            xg[folds == fold] = self.classifiers[fold].predict_proba(features[folds == fold])[:, 1]
+        return xg
+
+
 @dataclass(frozen=True)
 class XgModel:
     feeds: tuple[str, ...]
-    specialists: dict[str, list[Any]]  # one classifier for each fold left out
+    specialists: dict[str, Specialist]
     prefers_provider: bool
 
     @property
@@ -40,12 +55,13 @@ class XgModel:
     def score(self, facts: pl.DataFrame) -> pl.Series:
         xg, folds = np.empty(facts.height), fold_of(facts["match_id"], FOLDS)
         for shot_type, (a, b, c) in DEFAULT_FORMULAE.items():
-            is_type = (facts["shot_type"] == shot_type).to_numpy()
-            xg[is_type] = expit(a + b * facts["distance"].log() + c * facts["view_angle"]).to_numpy()[is_type]
-            for fold, classifier in enumerate(self.specialists.get(shot_type, [])):
-                if (rows := is_type & (folds == fold)).any():
-                    features = feature_matrix(facts.filter(rows), feature_groups(shot_type, self.feeds))
-                    xg[rows] = classifier.predict_proba(features)[:, 1]
+            of_type, specialist = (facts["shot_type"] == shot_type).arg_true(), self.specialists.get(shot_type)
+            for rows in (of_type[first : first + SHOTS_AT_ONCE] for first in range(0, len(of_type), SHOTS_AT_ONCE)):
+                if specialist:
+                    features = feature_matrix(facts[rows], _features(shot_type, self.feeds, specialist.features))
+                    xg[rows] = specialist.score(features, folds[rows])
+                else:
+                    xg[rows] = expit(a + b * facts["distance"][rows].log() + c * facts["view_angle"][rows])
         ours = pl.Series("xg", xg).round(9)  # the last digits depend on how many shots are scored at once
         return facts["provider_xg"].fill_null(ours).alias("xg") if self.prefers_provider else ours
 
@@ -63,13 +79,22 @@ def fit_xg(facts: pl.DataFrame, settings: XgSettings) -> XgModel:
     return XgModel(feeds, {name: models for name, models in fitted.items() if models}, settings.source == "provider")
 
 
-def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], settings: XgSettings) -> list[Any]:
+def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], settings: XgSettings) -> Specialist | None:
     is_goal, folds = shots["is_goal"].to_numpy(), fold_of(shots["match_id"], FOLDS)
     trainings = [folds != fold for fold in range(FOLDS)]
     if not all(is_enough(is_goal[rows]) for rows in trainings):
-        return []
-    features, family = feature_matrix(shots, feature_groups(shot_type, feeds)), families()[getattr(settings, shot_type)]
-    return in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
+        return None
+    features, family = feature_matrix(shots, _features(shot_type, feeds)), families()[getattr(settings, shot_type)]
+    supplied = np.flatnonzero(features.any(axis=0))
+    features = features.take(supplied, axis=1)
+    fitted = in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
+    return Specialist(tuple(supplied.tolist()), fitted)
+
+
+@lru_cache(maxsize=64)  # every league-season asks
+def _features(shot_type: str, feeds: tuple[str, ...], numbers: tuple[int, ...] = ()) -> list[pl.Expr]:
+    columns = feature_columns(feature_groups(shot_type, feeds))
+    return [columns[number] for number in numbers] or columns
 
 
 def is_enough(is_goal: np.ndarray) -> bool:

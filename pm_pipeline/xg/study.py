@@ -13,7 +13,7 @@ from pm_pipeline.feeds.schema import SHOT_TYPES
 from pm_pipeline.parallel import joblib_in_threads
 from pm_pipeline.table import Frames
 from pm_pipeline.xg.families import Family, families
-from pm_pipeline.xg.features import feature_groups, feature_matrix
+from pm_pipeline.xg.features import feature_columns, feature_groups, feature_matrix
 from pm_pipeline.xg.model import fold_of, is_enough
 from pm_pipeline.xg.schema import XG_FEATURE_GAINS, XG_SCORES
 from pm_pipeline.xg.scores import SHOT_COUNTS
@@ -30,7 +30,7 @@ def study(facts: pl.DataFrame, progress: Callable[[str], None]) -> Frames:
         if not is_enough(is_goal):
             continue
         groups = feature_groups(shot_type, feeds)
-        features = feature_matrix(shots, groups)
+        features = feature_matrix(shots, feature_columns(groups))
         errors = {"baseline": _errors(DummyClassifier(), features, is_goal, folds)}
         for name, family in families().items():
             progress(f"Comparing {name} on {shots.height:,} {shot_type} shots")
@@ -65,12 +65,12 @@ def _gains(
     is_goal = shots["is_goal"].to_numpy()
 
     def errors_with(names: set[str]) -> np.ndarray:
-        features = feature_matrix(shots, {name: group for name, group in groups.items() if name in names})
+        features = feature_matrix(shots, feature_columns({name: groups[name] for name in groups if name in names}))
         return _errors(families()["logistic"].untuned(shot_type), features, is_goal, folds)
 
     with_all, rows = errors_with(set(groups)), []
     for name in groups:
-        if name != "feed" and feature_matrix(shots, {name: groups[name]}).any():
+        if name != "feed" and feature_matrix(shots, feature_columns({name: groups[name]})).any():
             gain = errors_with(set(groups) - {name}) - with_all
             rows.append(
                 {

@@ -6,7 +6,7 @@ from scipy.special import expit
 from pm_pipeline.settings import XgSettings
 from pm_pipeline.simulation.play import SHOT_TYPES
 from pm_pipeline.xg import study
-from pm_pipeline.xg.features import feature_groups, feature_matrix
+from pm_pipeline.xg.features import feature_columns, feature_groups, feature_matrix
 from pm_pipeline.xg.model import fit_xg
 
 
@@ -43,7 +43,11 @@ def test_a_late_equaliser_or_winner_is_worth_more_than_a_goal_in_a_rout(simulate
 
 def test_a_feed_without_big_chances_is_not_one_that_says_no(simulated):
     shots = simulated.facts.head(3).with_columns(is_big_chance=pl.Series([True, False, None]))
-    assert feature_matrix(shots, {"": feature_groups("header", [])["big chance"]}).tolist() == [[1, 0], [0, 1], [0, 0]]
+    assert feature_matrix(shots, feature_columns({"": feature_groups("header", [])["big chance"]})).tolist() == [
+        [1, 0],
+        [0, 1],
+        [0, 0],
+    ]
 
 
 def test_with_too_few_shots_the_stated_formula_is_used(simulated):
