@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.forecasting.probit import Probit, results_of
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 from pm_pipeline.ratings.model import Fit, NoFit, Parameters, RatingModel
@@ -23,19 +24,40 @@ class EloRules(NamedTuple):
 
     def __call__(self, timeline: Timeline) -> np.ndarray:
         """The home club's lead before each match, in about goals. A wider win moves the ratings more."""
-        matches, edges = timeline.matches, []
-        points: dict[int, float] = {}
-        columns = (matches.clubs, matches.is_promoted, matches.has_home, matches.goals @ [1, -1])
-        for (home, away), is_promoted, has_home, margin in zip(*(each.tolist() for each in columns), strict=True):
-            ours, theirs = (
-                points.setdefault(club, -self.newcomer_deficit * each)
-                for club, each in zip((home, away), is_promoted, strict=True)
-            )
-            edges.append((ours - theirs) / POINTS_PER_GOAL)
-            expected = 1 / (1 + 10 ** ((theirs - ours - HOME_POINTS * has_home) / 400))
-            gain = self.k * max(abs(margin), 1) ** 0.5 * ((margin > 0) + (margin == 0) / 2 - expected)
-            points[home], points[away] = ours + gain, theirs - gain
-        return np.array(edges)
+        matches, points = timeline.matches, np.full(len(timeline.club_ids), np.nan)
+        edges, first_points = np.empty(len(matches.day)), -float(self.newcomer_deficit) * matches.is_promoted
+        _play_elo(
+            float(self.k),
+            matches.clubs,
+            first_points,
+            1.0 * matches.has_home,
+            matches.goals @ [1.0, -1.0],
+            points,
+            edges,
+        )
+        return edges
+
+
+@compiled
+def _play_elo(
+    k: float,
+    clubs: np.ndarray,
+    first_points: np.ndarray,
+    has_home: np.ndarray,
+    margins: np.ndarray,
+    points: np.ndarray,
+    edges: np.ndarray,
+) -> None:
+    for match in range(len(edges)):
+        for side in range(2):
+            if np.isnan(points[clubs[match, side]]):
+                points[clubs[match, side]] = first_points[match, side]
+        lead, margin = points[clubs[match, 0]] - points[clubs[match, 1]], margins[match]
+        edges[match] = lead / POINTS_PER_GOAL
+        expected = 1 / (1 + 10 ** (-(lead + HOME_POINTS * has_home[match]) / 400))
+        gain = k * max(abs(margin), 1.0) ** 0.5 * ((margin > 0) + (margin == 0) / 2 - expected)
+        points[clubs[match, 0]] += gain
+        points[clubs[match, 1]] -= gain
 
 
 @dataclass(frozen=True)
