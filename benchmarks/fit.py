@@ -69,7 +69,7 @@ def compare_fits(run):
         return np.concatenate(parts)
 
     exact = as_the_peers_give_them(ours(EXACT))
-    designs = [whole_rows(alone[models[0], past.window.day].ridge.design)[:, :-1] for past, _ in months]
+    designs = [alone[models[0], past.window.day].ridge.design.rows()[:, :-1] for past, _ in months]
     problems = [
         (number % len(months), problem.rates[:, column].copy(), problem.ridge.weights[:, column].copy())
         for number, problem in enumerate(alone.values())
@@ -84,12 +84,6 @@ def compare_fits(run):
         (name, f"{seconds:.2f}", f"{seconds / results['Ours'][0]:.1f}", f"{np.abs(found - exact).max():.0e}")
         for name, (seconds, found) in results.items()
     ]
-
-
-def whole_rows(design):
-    lengths = np.diff(design.starts)
-    running_sum = sparse.block_diag([sparse.csr_array(np.tri(length)) for length in lengths], format="csr")
-    return sparse.csr_array(running_sum @ design.steps)
 
 
 def _scikit_learn_path(design, target, weights, penalties, solver, tolerance):

@@ -2,15 +2,16 @@
 
 import numpy as np
 import polars as pl
+from scipy.linalg import cho_solve
+from scipy.linalg.lapack import dpstrf
 
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.ridge.design_matrix import Design
-from pm_pipeline.ratings.ridge.solver import Ridge
 from pm_pipeline.ratings.schema import ADJUSTED_PLUS_MINUS, BASIC_PLUS_MINUS, TEAM_STRENGTHS
 from pm_pipeline.stints.corpus import Corpus
 
 SAME = 1e-5  # numbers nearer than this differ by the solver's error alone
-NO_PENALTY = np.zeros((1, 1))
+NO_INFORMATION = 1e-9  # in nineties: what is left of a player, given the others, by rounding alone
 
 
 def basic_plus_minus(corpus: Corpus) -> pl.DataFrame:
@@ -70,13 +71,12 @@ def least_squares(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
     """
     on, stints = timeline.appearances, timeline.stints
     time, terms = np.bincount(on.player, on.nineties), timeline.home_and_red_cards()
-    design = timeline.players_design(-1).beside(Design.of_columns(timeline.starts, *terms))
-    weights = np.ones((len(timeline.starts) - 1, 1))
-    ridge = Ridge(design, stints.nineties, weights, np.zeros(len(terms)), timeline.matches.competition)
-    made_up = np.random.default_rng(0).normal(size=(ridge.size, 1))
-    targets = np.column_stack([stints.goals @ [1, -1] / stints.nineties, design.times(made_up)])
-    ratings, recovered = ridge.fit(targets, NO_PENALTY)[0, : len(time)].T
-    errors = recovered - made_up[: len(time), 0]
+    rows = timeline.players_design(-1).beside(Design.of_columns(timeline.starts, *terms)).rows()
+    made_up = np.random.default_rng(0).normal(size=rows.shape[1])
+    weighted = rows.T.multiply(stints.nineties).tocsr()
+    targets = np.column_stack([stints.goals @ [1, -1] / stints.nineties, rows @ made_up])
+    ratings, recovered = _any_solution((weighted @ rows).toarray(), weighted @ targets)[: len(time)].T
+    errors = recovered - made_up[: len(time)]
     in_order = np.sort(errors)
     commonest = in_order[(np.searchsorted(in_order, in_order + SAME) - np.arange(len(errors))).argmax()]
     is_separable = np.abs(errors - commonest) <= SAME
@@ -84,6 +84,14 @@ def least_squares(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
         return np.full(len(time), np.nan), np.zeros(len(time), dtype=bool)
     centred = ratings - np.average(ratings[is_separable], weights=time[is_separable])
     return np.where(is_separable, centred, np.nan), is_separable
+
+
+def _any_solution(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Of normal equations that may have many. Cholesky's method with pivoting leaves the redundant terms at 0."""
+    factor, pivots, rank, _ = dpstrf(gram, tol=NO_INFORMATION)
+    solution, kept = np.zeros(right.shape), pivots[:rank] - 1
+    solution[kept] = cho_solve((factor[:rank, :rank], False), right[kept])
+    return solution
 
 
 def team_strengths(season: Corpus) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from pm_pipeline.compiled import compiled
+from pm_pipeline.indices import ranges
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,13 @@ class Design:
 
     def at_kick_off(self) -> sparse.csr_array:
         return self.steps[self.starts[:-1]]
+
+    def rows(self) -> sparse.csr_array:
+        """X itself."""
+        firsts = np.repeat(self.starts[:-1], np.diff(self.starts))
+        counts = np.arange(len(firsts)) - firsts + 1
+        running_sum = (np.ones(counts.sum()), ranges(firsts, counts), np.append(0, counts.cumsum()))
+        return sparse.csr_array(running_sum, shape=(len(firsts), len(firsts))) @ self.steps
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b, for each column of `coefficients`."""
