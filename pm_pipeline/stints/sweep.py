@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import countOf
 from typing import NamedTuple
 
 from pm_pipeline.feeds.schema import TEAM_SIZE, UNKNOWN_PLAYER
@@ -51,7 +52,7 @@ def sweep_match(match_id: str, starters: Mapping[str, str], changes: Iterable[Ch
             if first <= ended:
                 sweep.spells.append((sweep.sides[player_id], player_id, first, ended))
         sweep.on_pitch |= dict.fromkeys(after - sweep.on_pitch.keys(), ended + 1)
-        manpower = sum(1 if sweep.sides[player_id] == "home" else -1 for player_id in after)
+        manpower = 2 * _count(sweep, after, "home") - len(after)
         sweep.stints[ended:] = [(elapsed, clock, manpower)]
         sweep.dismissals += [(clock, sweep.sides[player], player, player in sweep.sent_off) for player in short]
     sweep.spells += [
@@ -65,10 +66,13 @@ def _apply(sweep: Sweep, changes: list[Change]) -> tuple[set[str], list[str]]:
     after, short = set(sweep.on_pitch), []
     when = f"in minute {int(changes[0].clock) + 1}"
     for side in sorted({change.side for change in changes}):
-        named = {kind: {c.player_id for c in changes if c.side == side and c.type == kind} for kind in KINDS_OF_CHANGE}
-        if None in named["off"] | named["retired"] | named["on"]:
-            raise UnsoundMatchError(f"a {side} substitution {when} does not name its player")
-        offs, retired, ons, reds = (sorted(filter(None, players)) for players in named.values())
+        named: dict[str, list[str]] = {kind: [] for kind in KINDS_OF_CHANGE}
+        for kind, player in sorted({(each.type, each.player_id or "") for each in changes if each.side == side}):
+            if player:
+                named[kind].append(player)
+            elif kind != "red_card":
+                raise UnsoundMatchError(f"a {side} substitution {when} does not name its player")
+        offs, retired, ons, reds = named.values()
         offs += retired
         ons = [_entrant(sweep, player, side, after.difference(offs)) for player in ons]
         for player in offs:
@@ -80,10 +84,14 @@ def _apply(sweep: Sweep, changes: list[Change]) -> tuple[set[str], list[str]]:
         sweep.sent_off.update(dismissed)
         after.difference_update(dismissed)
         short += dismissed + offs[len(ons) :]
-        count = sum(sweep.sides[player] == side for player in after)
+        count = _count(sweep, after, side)
         if not FEWEST_PLAYERS - 1 <= count <= TEAM_SIZE:
             raise UnsoundMatchError(f"the {side} side has {count} players {when}")
     return after, short
+
+
+def _count(sweep: Sweep, players: set[str], side: str) -> int:
+    return countOf(map(sweep.sides.get, players), side)
 
 
 def _entrant(sweep: Sweep, player: str, side: str, on_pitch: set[str]) -> str:
