@@ -1,14 +1,20 @@
 """Spreading work over the machine's cores."""
 
+import multiprocessing
+import os
+import signal
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import lru_cache, partial
-from threading import current_thread
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from threading import Thread, current_thread, local
 from typing import Any, TypeVar
 
+import psutil
 from joblib import cpu_count, parallel_config
+from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import SequentialBackend, ThreadingBackend
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
@@ -17,20 +23,55 @@ R = TypeVar("R")
 
 MOST_THREADS = 8  # each holds a window of matches in memory
 WORKER = "plusminus-worker"
+WORTH_PROCESSES = 20  # items
+IDLE_SECONDS = 10
+ON_ONE_CORE = dict.fromkeys(["POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
+_job = local()
 
 
+@cache
 def thread_count() -> int:
     return min(cpu_count(), MOST_THREADS)
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """For work in compiled code, which frees the interpreter. A call from within a worker stays in it."""
-    if current_thread().name.startswith(WORKER):
+    if len(items := list(items)) < 2 or current_thread().name.startswith(WORKER):
         return [work(item) for item in items]
     libraries = _threaded_libraries(len(sys.modules))
-    one_core = partial(libraries.limit, limits=1, user_api="openmp")  # which each thread has to set for itself
-    with libraries.limit(limits=1), ThreadPoolExecutor(thread_count(), WORKER, one_core) as pool:
+
+    def begin() -> None:
+        libraries.limit(limits=1, user_api="openmp")  # each thread has to set this for itself
+        _job.is_long = len(items) >= WORTH_PROCESSES
+
+    with libraries.limit(limits=1), ThreadPoolExecutor(thread_count(), WORKER, begin) as pool:
         return list(pool.map(work, items))
+
+
+def in_a_process(work: Callable[..., R], *arguments: Any) -> R:
+    """For work that holds the interpreter, as one item of `in_threads`. A short job would not repay a process."""
+    may_start_one = not multiprocessing.current_process().daemon  # a Celery worker may not
+    if not (getattr(_job, "is_long", False) and may_start_one and thread_count() > 1):
+        return work(*arguments)
+    helpers = get_reusable_executor(
+        thread_count(), timeout=IDLE_SECONDS, initializer=_serve, initargs=[os.getpid()], env=ON_ONE_CORE
+    )
+    return helpers.submit(work, *arguments).result()
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it, even if it is killed."""
+
+    def end_with_parent() -> None:
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_parent, daemon=True).start()
 
 
 @lru_cache(maxsize=1)

@@ -30,6 +30,7 @@ from pm_pipeline.feeds.providers import PROVIDERS
 from pm_pipeline.feeds.schema import REFERENCE_TABLES, Feed
 from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home
+from pm_pipeline.parallel import in_a_process, in_threads
 from pm_pipeline.paths import on_disk
 from pm_pipeline.settings import Section
 from pm_pipeline.table import digest
@@ -67,7 +68,7 @@ def scan(home: Home, progress: Callable[[str], None] = lambda _: None) -> Catalo
     changed = unseen.union(path for path, stamp in listing.stamps.items() if stamps.get(path) != stamp)
     try:
         files = take_inventory(present, before.files, changed)
-        deliveries = dict(_read_changes(home, files, before, listing.choices, progress))
+        deliveries = _read_changes(home, files, before, listing.choices, progress)
     finally:
         opened_zip.cache_clear()  # or Windows would not let the user move it
     _keep_one_kind(deliveries, before)
@@ -88,8 +89,9 @@ def _read_changes(
     before: Catalogue,
     choices: dict[str, Section],
     progress: Callable[[str], None],
-) -> Iterator[tuple[str, DeliveryEntry]]:
+) -> dict[str, DeliveryEntry]:
     members = {member.file: member for entry in files.values() for member in entry.members}
+    entries, to_read = {}, {}
     for provider, name, delivery in _deliveries(list(members.values())):
         key = f"{provider}:{name}"
         sources = sorted((file for found in delivery.values() for file in found), key=str)
@@ -99,14 +101,18 @@ def _read_changes(
         if (parts := whole_parts(home, last)) != last.parts:
             last = msgspec.structs.replace(last, fingerprint="", parts=parts)
         if error := next((members[file].error for file in sources if members[file].error), None):
-            yield key, msgspec.structs.replace(last, fingerprint="", error=error)
-        elif last.fingerprint == fingerprint and not last.error:
-            yield key, last
-        else:
-            progress(f"Reading {name}")
+            last = msgspec.structs.replace(last, fingerprint="", error=error)
+        elif last.fingerprint != fingerprint or last.error:
             stamps = {file.path: files[file.path].stamp for file in sources}
-            read = partial(read_delivery, provider, name, delivery, choices.get(provider))
-            yield key, _read(home, read, delivery, fingerprint, last, stamps)
+            reader = partial(read_delivery, provider, name, delivery, choices.get(provider))
+            to_read[key] = partial(_read, home, reader, delivery, fingerprint, last, stamps)
+        entries[key] = last
+
+    def read(key: str) -> DeliveryEntry:
+        progress(f"Reading {key.partition(':')[2]}")
+        return in_a_process(to_read[key])
+
+    return entries | dict(zip(to_read, in_threads(read, to_read), strict=True))
 
 
 def _deliveries(members: list[Member]) -> Iterator[tuple[str, str, Delivery]]:
