@@ -30,6 +30,10 @@ class Table:
         """To read only these columns, or all, of the rows that meet an SQL condition."""
         return replace(self, columns={name: self.columns[name] for name in columns or self.columns}, where=where)
 
+    def rows_of(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Those that meet the condition of a `part`."""
+        return frame if self.where == "true" else frame.filter(pl.sql_expr(self.where))
+
     def from_rows(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """A row may leave a column out, which is then NULL, but may not have one that is undeclared."""
         if not (rows := list(rows)):

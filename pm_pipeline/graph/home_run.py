@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Self
 
+import polars as pl
+
 from pm_pipeline.cache import Cache
 from pm_pipeline.feeds.discovery.migration import open_catalogue
 from pm_pipeline.graph.delivered import Delivered
@@ -14,6 +16,7 @@ from pm_pipeline.home import Home
 from pm_pipeline.store.assets import AssetStore
 from pm_pipeline.store.database import read_tables, write_tables
 from pm_pipeline.store.receipts import is_published, read_receipt, sign
+from pm_pipeline.store.recent import RECENT
 from pm_pipeline.store.warehouse import swap_in
 from pm_pipeline.table import Frames, Table, digest
 
@@ -76,6 +79,8 @@ class HomeRun(Run):
             return Result(None, key, key)
         frames, version = self._compute(step, inputs, key)
         path = self.store.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
+        whole = [(table, rows) for table in step.tables if isinstance(rows := frames[table.name], pl.DataFrame)]
+        RECENT.keep(path, {table.name: table.conform(rows) for table, rows in whole})
         if inputs.cache.slots_used:
             self.store.note_slots(step.name, inputs.cache.slots_used)
         return Result(partition, key, version, path)
@@ -86,3 +91,4 @@ class HomeRun(Run):
         in_use = {result.path for result in (*self.results.values(), *on_request) if result and result.path}
         self.cache.keep_only(self.store.keep_only(in_use) | self.cache.slots_used)
         self.catalogue.prune(self.home)
+        RECENT.clear()

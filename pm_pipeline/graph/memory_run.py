@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import polars as pl
-
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.run import Result, Run
 from pm_pipeline.graph.step import Source, Step
@@ -21,7 +19,7 @@ class MemoryRun(Run):
     def read(self, step: Step, results: Sequence[Result], tables: Sequence[Table] = ()) -> Frames:
         parts = list(filter(None, (self._frames.get((step, result.partition)) for result in results)))
         return {
-            table.name: table.concat(part[table.name].filter(pl.sql_expr(table.where)) for part in parts)
+            table.name: table.concat(table.rows_of(part[table.name]) for part in parts)
             for table in tables or step.tables
         }
 

@@ -13,8 +13,7 @@ from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.probabilities import inplay_table
 from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.steps.matches import known, linked
-from pm_pipeline.steps.stints import stints
-from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.steps.stints import own_season, stints
 from pm_pipeline.table import Frames, digest
 
 
@@ -41,4 +40,4 @@ def hazards(inputs: Inputs) -> Hazards:
 @step("targets", [schema.WIN_PROBABILITIES], [stints, hazards], is_partitioned=True)
 def win_probabilities(inputs: Inputs) -> Frames:
     """One row per match and moment: the chance of each result."""
-    return {"win_probabilities": targets.win_probabilities(Corpus.of(inputs.read(stints)), hazards(inputs))}
+    return {"win_probabilities": targets.win_probabilities(own_season(inputs, "stints", "goals"), hazards(inputs))}

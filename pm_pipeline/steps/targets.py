@@ -6,16 +6,15 @@ from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import step, view
 from pm_pipeline.inplay import schema, targets
 from pm_pipeline.steps.inplay import hazards
-from pm_pipeline.steps.stints import stints
+from pm_pipeline.steps.stints import own_season, stints
 from pm_pipeline.steps.xg import shot_xg
-from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames
 
 
 @step("targets", [schema.STINT_TARGETS], [stints, shot_xg, hazards], is_partitioned=True)
 def stint_targets(inputs: Inputs) -> Frames:
     """One row per stint: each side's xG, and the change in expected points."""
-    season, shots = Corpus.of(inputs.read(stints)), inputs.read(shot_xg)["shot_xg"]
+    season, shots = own_season(inputs, "stints", "placed_shots"), inputs.read(shot_xg)["shot_xg"]
     return {"stint_targets": targets.stint_targets(season, shots, hazards(inputs))}
 
 

@@ -9,8 +9,7 @@ from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.progress import progress
 from pm_pipeline.steps.matches import keeper_ratings, known
-from pm_pipeline.steps.stints import stints
-from pm_pipeline.stints.corpus import Corpus
+from pm_pipeline.steps.stints import own_season, stints
 from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg import schema
 from pm_pipeline.xg.features import shot_facts
@@ -33,7 +32,7 @@ def fitted_xg(inputs: Inputs) -> XgModel:
 @step("targets", [schema.SHOT_XG], [stints, fitted_xg, keeper_ratings], is_partitioned=True)
 def shot_xg(inputs: Inputs) -> Frames:
     """One row per shot: its chance of a goal, from a model that never saw its match."""
-    facts = shot_facts(Corpus.of(inputs.read(stints)), keeper_ratings(inputs))
+    facts = shot_facts(own_season(inputs, "placed_shots"), keeper_ratings(inputs))
     return {"shot_xg": facts.with_columns(fitted_xg(inputs).score(facts))}
 
 

@@ -32,7 +32,10 @@ class Corpus:
         """Rows follow the order of the matches, so that no result depends on the order of the files."""
         matches = frames["matches"].sort("date", "match_id")
         ids = matches.select("match_id")
-        rows = {name: ids.join(frames[name], on="match_id", maintain_order="left_right") for name in BY_MATCH}
+        rows = {
+            name: ids.join(each, on="match_id", maintain_order="left_right") if len(each := frames[name]) else each
+            for name in BY_MATCH
+        }
         return cls(matches=matches, people=frames["people"], **rows)
 
     def frames(self) -> Frames:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,6 +15,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
+from pm_pipeline.store.recent import RECENT
 from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
@@ -81,11 +83,17 @@ def rows_in(paths: Sequence[Path], table: Table) -> str:
 
 
 def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
-    with _reader().cursor() as database:
-        return {
-            table.name: table.concat(database.sql(_part_of(batch, table)).pl() for batch in batches(paths))
-            for table in tables
-        }
+    return {table.name: table.concat(_pieces(paths, table)) for table in tables}
+
+
+def _pieces(paths: Sequence[Path], table: Table) -> Iterator[pl.DataFrame]:
+    kept = {path: frame for path in paths if (frame := RECENT.find(path, table.name)) is not None}
+    for is_on_disk, together in groupby(paths, lambda path: path not in kept):
+        if is_on_disk:
+            with _reader().cursor() as database:
+                yield from (database.sql(_part_of(batch, table)).pl() for batch in batches(list(together)))
+        else:
+            yield from (table.rows_of(kept[path]) for path in together)
 
 
 def _part_of(paths: Sequence[Path], table: Table) -> str:
@@ -95,6 +103,9 @@ def _part_of(paths: Sequence[Path], table: Table) -> str:
 
 def glance(paths: Sequence[Path], table: Table, rows: int) -> Iterator[tuple[int, pl.DataFrame]]:
     """For each file, the table's length and its first rows."""
+    if all(RECENT.find(path, table.name) is not None for path in paths):
+        yield from ((frame.height, frame.head(rows)) for frame in _pieces(paths, table))
+        return
     for batch in batches(paths):
         source = rows_in(batch, table)
         with _reader().cursor() as database:

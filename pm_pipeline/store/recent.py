@@ -1,0 +1,31 @@
+"""The frames that this process has stored, kept so that the next steps need not read them back."""
+
+from pathlib import Path
+
+import polars as pl
+
+from pm_pipeline.table import Frames
+
+MOST_BYTES = 200_000_000  # as Polars estimates them, which is about half of what they take
+
+
+class Recent:
+    """A stored file's name says what it was made from, so what is kept here is never out of date."""
+
+    def __init__(self) -> None:
+        self._frames: dict[Path, Frames] = {}
+        self._bytes = 0.0
+
+    def keep(self, path: Path, frames: Frames) -> None:
+        """While there is room. The earliest results are those that most steps read."""
+        if self._bytes + (size := sum(frame.estimated_size() for frame in frames.values())) <= MOST_BYTES:
+            self._frames[path], self._bytes = frames, self._bytes + size
+
+    def find(self, path: Path, table: str) -> pl.DataFrame | None:
+        return self._frames.get(path, {}).get(table)
+
+    def clear(self) -> None:
+        self._frames, self._bytes = {}, 0
+
+
+RECENT = Recent()
