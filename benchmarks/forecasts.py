@@ -8,6 +8,7 @@ import polars as pl
 
 from benchmarks.common import print_table, timed
 from pm_pipeline.api import Workbench
+from pm_pipeline.evaluation.tuning import tune
 from pm_pipeline.feeds.schema import SIDES
 from pm_pipeline.forecasting.clubs import club_levels
 from pm_pipeline.forecasting.forecaster import with_next_matches
@@ -69,8 +70,9 @@ def simulated_seasons(bench, first_season):
     for (season,), of_season in matches.filter(pl.col("season") >= first_season).group_by(
         "season", maintain_order=True
     ):
-        vintage = walk.vintage(of_season["date"].min())
-        targets = walk.targets(vintage.xg, vintage.hazards, of_season["date"].max() + dt.timedelta(days=1))
+        first, after = of_season["date"].min(), of_season["date"].max() + dt.timedelta(days=1)
+        targets = walk.targets(*walk.target_models(first), after)
+        probit = tune(walk.timeline, targets, first, bench.settings, [IMPACT]).probits[IMPACT.name]
         cuts = [
             (its["date"][int(share * its.height)], stage, its)
             for _, its in of_season.group_by("league")
@@ -82,7 +84,6 @@ def simulated_seasons(bench, first_season):
             forecaster = look_ahead(
                 walk.timeline, sample.window, IMPACT.fit(sample, IMPACT.default).for_forecasts(), rest
             )[0]
-            probit = vintage.tuning.probits[IMPACT.name]
             terms = pl.DataFrame({"term": [f"probit_{name}" for name in probit._fields], "estimate": list(probit)})
             forecaster = replace(forecaster, effects=pl.concat([forecaster.effects, terms], how="diagonal"))
             final = _points(its)

@@ -5,8 +5,9 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from threading import Thread, current_thread, local
@@ -37,16 +38,31 @@ def thread_count() -> int:
 
 def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """For work in compiled code, which frees the interpreter. A call from within a worker stays in it."""
-    if len(items := list(items)) < 2 or current_thread().name.startswith(WORKER):
-        return [work(item) for item in items]
+    return list(as_they_come(work, items := list(items), len(items)))
+
+
+def as_they_come(work: Callable[[T], R], items: Sequence[T], ahead: int = MOST_THREADS) -> Iterator[R]:
+    """As `in_threads`, in order. The work goes on while the caller uses a result, but only so many items `ahead`."""
+    if len(items) < 2 or current_thread().name.startswith(WORKER):
+        yield from map(work, items)
+        return
     libraries = _threaded_libraries(len(sys.modules))
 
     def begin() -> None:
         libraries.limit(limits=1, user_api="openmp")  # each thread has to set this for itself
         _job.is_long = len(items) >= WORTH_PROCESSES
 
-    with libraries.limit(limits=1), ThreadPoolExecutor(thread_count(), WORKER, begin) as pool:
-        return list(pool.map(work, items))
+    with libraries.limit(limits=1):
+        pool, under_way = ThreadPoolExecutor(thread_count(), WORKER, begin), deque[Future[R]]()
+        try:
+            for item in items:
+                under_way.append(pool.submit(work, item))
+                if len(under_way) > ahead:
+                    yield under_way.popleft().result()
+            while under_way:
+                yield under_way.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def in_a_process(work: Callable[..., R], *arguments: Any) -> R:

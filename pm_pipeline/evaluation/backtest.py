@@ -8,7 +8,7 @@ import polars as pl
 from pm_pipeline.evaluation.calendar import refit_days
 from pm_pipeline.evaluation.schema import FORECASTS
 from pm_pipeline.evaluation.tuning import Tuning
-from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintage
+from pm_pipeline.evaluation.walk_forward import WalkForward, in_vintage
 from pm_pipeline.linking.schema import OUTCOME_PROBABILITIES
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Window
@@ -24,9 +24,9 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
     days = refit_days(first, timeline.corpus.day_after)
     ends = dict(zip(days, [*days[1:], timeline.corpus.day_after], strict=False))
 
-    def forecast(vintage: Vintage, targets: Targets, day: dt.date) -> Frames:
+    def forecast(tuning: Tuning, targets: Targets, day: dt.date) -> Frames:
         known = Sample(timeline, targets, timeline.before(day, walk.settings.window_days), is_rough=True)
-        return {"forecasts": forecast_matches(known, timeline.between(day, ends[day]), vintage.tuning, walk.models)}
+        return {"forecasts": forecast_matches(known, timeline.between(day, ends[day]), tuning, walk.models)}
 
     slots = {
         day: (f"backtest-{day}", walk.key(end, first))

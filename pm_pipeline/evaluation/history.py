@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from pm_pipeline.evaluation.calendar import month_starts, vintage_dates
-from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintage
+from pm_pipeline.evaluation.tuning import Tuning
+from pm_pipeline.evaluation.walk_forward import WalkForward, in_vintage
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.models.impact.kick_offs import starter_ratings
@@ -22,13 +23,9 @@ def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
     days = [timeline.corpus.first_date, *month_starts(timeline.corpus.first_date, until - dt.timedelta(days=1))]
     ends = dict(zip(days, [*days[1:], until], strict=True))
 
-    def rate(vintage: Vintage, targets: Targets, day: dt.date) -> Frames:
+    def rate(tuning: Tuning, targets: Targets, day: dt.date) -> Frames:
         sample = Sample(timeline, targets, timeline.before(day, window_days))
-        fits = (
-            {}
-            if timeline.before(day, min(window_days, 365)).is_empty
-            else fit_models(sample, vintage.tuning.parameters)
-        )
+        fits = {} if timeline.before(day, min(window_days, 365)).is_empty else fit_models(sample, tuning.parameters)
         dated = (fit.ratings().with_columns(model=pl.lit(model), rating_date=day) for model, fit in fits.items())
         return {
             "rating_history": without_unknown_players(RATING_HISTORY.gather(dated)),

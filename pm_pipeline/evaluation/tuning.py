@@ -1,8 +1,9 @@
 """Choosing each model's settings by how well ratings from earlier matches forecast the next month's."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -64,19 +65,25 @@ def tune(
     settings: Settings,
     models: Sequence[RatingModel] = MODELS,
     forecasts: bool = True,
+    recall: Callable[[str, Callable[[], Any]], Any] = lambda _, search: search(),
 ) -> Tuning:
     """Each model's parameters and probit, knowing nothing of the matches on or after `before`.
 
-    Unless it `forecasts`, baselines and probits are left out, and so is a search that has one point to choose from.
+    Unless it `forecasts`, baselines are left out, and so is a search that has one point to choose from.
+    `recall` takes a model's name and its search, and may know the result already.
     """
     months = tuning_months(timeline, targets, before, settings.window_days)
     earlier = Sample(timeline, targets, timeline.between(dt.date.min, before))
     recent = Sample(timeline, targets, timeline.before(before, settings.window_days))
     models = [model for model in models if model.has_data(earlier) and (forecasts or not model.is_baseline)]
-    searched = {
-        each: _search(each, recent, months, settings, forecasts)
-        for each in dict.fromkeys(model.probit_from or model for model in models)
-    }
+
+    def search(model: RatingModel) -> _Search:
+        points = model.grid(learned := model.learn(recent), settings)
+        if not months or not points or (points == [learned] and not forecasts):
+            return _Search(learned)
+        return recall(model.name, partial(_search, model, learned, months, settings))
+
+    searched = {each: search(each) for each in dict.fromkeys(model.probit_from or model for model in models)}
     searches = {model: searched[model.probit_from or model] for model in models}
     rows = (
         row | {"model": model.name} | ({} if model.has_penalty else {"penalty": None, "half_life_days": None})
@@ -105,11 +112,9 @@ def tuning_months(timeline: Timeline, targets: Targets, before: dt.date, window_
     ]
 
 
-def _search(model: RatingModel, recent: Sample, months: list[Month], settings: Settings, forecasts: bool) -> _Search:
-    timeline, targets, learned = recent.timeline, recent.targets, model.learn(recent)
+def _search(model: RatingModel, learned: Parameters, months: list[Month], settings: Settings) -> _Search:
+    timeline, targets = months[0].past.timeline, months[0].past.targets
     search, points = _Search(learned), model.grid(learned, settings)
-    if not months or not points or (points == [learned] and not forecasts):
-        return search
     is_judged = np.concatenate([Sample(timeline, targets, coming).has_shots for _, coming in months]) | (
         not model.needs_shots
     )
@@ -131,10 +136,8 @@ def _search(model: RatingModel, recent: Sample, months: list[Month], settings: S
             "matches": len(results),
         }
         search.chosen, search.scores = best, {point: common | {"brier": each.mean()} for point, each in errors.items()}
-        if not forecasts:
-            return search
         try:
-            usual = np.concatenate([recent.derived(Scoring.of).openness(coming) for _, coming in months])[
+            usual = np.concatenate([past.derived(Scoring.of).openness(coming) for past, coming in months])[
                 is_judged
             ].mean()
             search.probit = fit_probit(edges[points.index(best)], has_home, results)._replace(

@@ -4,15 +4,17 @@ import datetime as dt
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 from pm_pipeline.cache import Cache
 from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
-from pm_pipeline.parallel import in_threads
+from pm_pipeline.parallel import as_they_come
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.model import RatingModel
@@ -22,18 +24,9 @@ from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 
-DATES_AT_ONCE = 16  # whose results are held in memory
+T = TypeVar("T")
+
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
-
-
-@dataclass(frozen=True)
-class Vintage:
-    """Everything learned from the matches before one day."""
-
-    learned_on: dt.date
-    xg: XgModel
-    hazards: Hazards
-    tuning: Tuning
 
 
 @dataclass(frozen=True)
@@ -44,44 +37,21 @@ class WalkForward:
     cache: Cache
     progress: Callable[[str], None]
     models: Sequence[RatingModel] = MODELS
-    forecasts: bool = True  # or it only rates, and needs no probits
-    _just_learned: dict[tuple[dt.date, dt.date], Targets] = field(default_factory=dict)
+    forecasts: bool = True  # or it only rates, and needs no baselines
     unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
-        is_earlier, settings = pl.col("date") < until, [getattr(self.settings, name) for name in LEARNING_SETTINGS]
-        return digest(
-            self.timeline.corpus.fingerprint(is_earlier),
-            self._keepers.filter(is_earlier),
-            self._outside.filter(is_earlier),
-            settings,
-            *more,
-        )
-
-    def vintage(self, date: dt.date, until: dt.date | None = None) -> Vintage:
-        """If it has to be learned, that is on the targets `until` a later day, which its use then shares."""
-
-        def learn() -> Vintage:
-            self.progress(f"Learning from the matches before {date}")
-            xg, hazards = self.target_models(date)
-            targets = self.targets(xg, hazards, until or date)
-            if until:
-                self._just_learned[date, until] = targets
-            return Vintage(
-                date, xg, hazards, tune(self.timeline, targets, date, self.settings, self.models, self.forecasts)
-            )
-
-        return self.cache.recall(f"vintage-{date}" + "-ratings" * (not self.forecasts), self.key(date), learn)
-
-    def targets_of(self, vintage: Vintage, until: dt.date) -> Targets:
-        """With all that tuning has worked out from them, if it has just done so."""
-        found = self._just_learned.pop((vintage.learned_on, until), None)
-        return self.targets(vintage.xg, vintage.hazards, until) if found is None else found
+        settings, (dates, sums) = [getattr(self.settings, name) for name in LEARNING_SETTINGS], self._running_hashes
+        return digest(int(sums[dates.search_sorted(until, "left")]), settings, *more)
 
     def target_models(self, date: dt.date) -> tuple[XgModel, Hazards]:
-        known = self.timeline.corpus.before(date)
-        return fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg), fit_hazards(known)
+        def learn() -> tuple[XgModel, Hazards]:
+            self.progress(f"Learning from the matches before {date}")
+            known = self.timeline.corpus.before(date)
+            return fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg), fit_hazards(known)
+
+        return self.cache.recall(f"target-models-{date}", self.key(date), learn)
 
     def targets(self, xg: XgModel, hazards: Hazards, until: dt.date) -> Targets:
         """Of all the matches before `until`: a model may remember further back than the window."""
@@ -90,44 +60,60 @@ class WalkForward:
         shot_xg = facts.select("match_id", "shot", xg.score(facts))
         return self.timeline.targets(shot_xg, stint_targets(needed, shot_xg, hazards))
 
-    @cached_property
-    def _outside(self) -> pl.DataFrame:
-        return self.timeline.outside.hashes(self.timeline.corpus)
+    def tuning(self, date: dt.date, targets: Callable[[], Targets]) -> Tuning:
+        """History and the backtest share each model's search, if they learn on the same day."""
+
+        def recall(name: str, compute: Callable[[], T]) -> T:
+            return self.cache.recall(f"tuning-{date}-{name}", self.key(date), compute)
+
+        def learn() -> Tuning:
+            return tune(self.timeline, targets(), date, self.settings, self.models, self.forecasts, recall)
+
+        return recall("for-forecasts" if self.forecasts else "for-ratings", learn)
 
     @cached_property
-    def _keepers(self) -> pl.DataFrame:
+    def _running_hashes(self) -> tuple[pl.Series, np.ndarray]:
+        """The date from which each fact can matter, in order; and the sum of the hashes of those before each."""
         corpus = self.timeline.corpus
         faced = corpus.placed_shots.select("match_id", "keeper_id").unique().join(corpus.matches, on="match_id")
-        return self.keeper_ratings.join(faced.group_by("keeper_id").agg(pl.col("date").min()), on="keeper_id")
+        keepers = self.keeper_ratings.join(faced.group_by("keeper_id").agg(pl.col("date").min()), on="keeper_id")
+        parts = (
+            corpus.hashed_matches,
+            keepers.with_columns(hash=keepers.hash_rows(seed=0)),
+            self.timeline.outside.hashes(corpus),
+        )
+        facts = pl.concat(each.select("date", "hash") for each in parts).sort("date")
+        return facts["date"], np.append(np.uint64(0), facts["hash"].to_numpy().cumsum())
 
 
 def in_vintage(
     walk: WalkForward,
     learned_on: dt.date,
     slots: dict[dt.date, tuple[str, str]],
-    work: Callable[[Vintage, Targets, dt.date], Frames],
-    reach: Callable[[dt.date], dt.date] = lambda date: date,
+    work: Callable[[Tuning, Targets, dt.date], Frames],
+    reach: Callable[[dt.date], dt.date],
 ) -> Iterator[Frames]:
-    """`work` for each date, recalled from its slot and key if it was done before. Only one is unpacked at a time.
+    """`work` for each date, with what was learned from the matches before `learned_on`: a *vintage*.
 
-    `reach` gives the day before which the work on a date may need targets.
+    A date is recalled from its slot and key if it was done before. `reach` gives the day before which its work may
+    need targets.
     """
     if not slots:
         return
     missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
-    vintage = walk.vintage(learned_on, reach(missing[-1]) if missing else None)
-    walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in vintage.tuning.unconverged)
+    models = walk.target_models(learned_on)
+    targets = cache(lambda: walk.targets(*models, reach(missing[-1]) if missing else learned_on))
+    tuning = walk.tuning(learned_on, targets)
+    walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in tuning.unconverged)
     if missing:
         walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
-        targets = walk.targets_of(vintage, reach(missing[-1]))
+        targets()  # before the threads ask for them
 
     def packed(date: dt.date) -> dict[str, bytes]:
-        return {name: _as_parquet(frame) for name, frame in work(vintage, targets, date).items()}
+        return {name: _as_parquet(frame) for name, frame in work(tuning, targets(), date).items()}
 
-    dates = list(slots)
-    for batch in (dates[first : first + DATES_AT_ONCE] for first in range(0, len(dates), DATES_AT_ONCE)):
-        for tables in in_threads(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), batch):
-            yield {name: pl.read_parquet(content) for name, content in tables.items()}
+    for tables in as_they_come(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), list(slots)):
+        yield {name: pl.read_parquet(content) for name, content in tables.items()}
 
 
 def _as_parquet(frame: pl.DataFrame) -> bytes:

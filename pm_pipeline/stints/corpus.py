@@ -74,7 +74,7 @@ class Corpus:
 
     def fingerprint(self, condition: pl.Expr) -> str:
         """Of everything known about the matches that meet `condition`."""
-        return digest(self._hashed_matches.filter(condition).select("hash"))
+        return digest(self.hashed_matches.filter(condition).select("hash"))
 
     @cached_property
     def _starts(self) -> dict[str, np.ndarray]:
@@ -85,7 +85,7 @@ class Corpus:
         }
 
     @cached_property
-    def _hashed_matches(self) -> pl.DataFrame:
+    def hashed_matches(self) -> pl.DataFrame:
         frames = self.frames()
         ages = frames.pop("people").select("player_id", "birth_date")
         frames["appearances"] = self.appearances.join(ages, on="player_id", how="left")
