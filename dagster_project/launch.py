@@ -13,6 +13,7 @@ from dagster_project.history import prune_history
 from dagster_project.instance import CLI_TAG, fail_abandoned_runs, open_instance
 from dagster_project.records import Records
 from dagster_project.settled import Settled
+from dagster_project.storage import connections_kept
 from dagster_project.timeout import LIMIT_TAG, NO_LIMIT
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.discovery.scan import needs_scan
@@ -82,9 +83,10 @@ def _execute(
     selection = [dg.AssetKey(only.name)] if only else None
     tags = task.tags | {CLI_TAG: "true", LIMIT_TAG: NO_LIMIT}
     try:
-        definitions.resolve_job_def(task.job).execute_in_process(
-            {**quiet, **(config or {})}, instance, tags=tags, asset_selection=selection
-        )
+        with connections_kept():
+            definitions.resolve_job_def(task.job).execute_in_process(
+                {**quiet, **(config or {})}, instance, tags=tags, asset_selection=selection
+            )
     except dg.Failure as failure:
         raise PlusMinusError(failure.description) from None
     except dg.DagsterExecutionInterruptedError:

@@ -11,6 +11,7 @@ from pydantic import Field, PrivateAttr
 from dagster_project.instance import CLI_TAG
 from dagster_project.materialising import Materialiser
 from dagster_project.records import Records
+from dagster_project.storage import connections_kept
 from dagster_project.timeout import TimeLimit
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.graph.home_run import HomeRun
@@ -44,6 +45,7 @@ class Pipeline(dg.ConfigurableResource):
         self._instance = context.instance
         with ExitStack() as self._held:
             if context.run and CLI_TAG not in context.run.tags:
+                self._held.enter_context(connections_kept())
                 with as_failure():
                     seconds = 60 * self.home.settings().run_timeout_minutes
                 self._limit = TimeLimit(context.instance, context.run.run_id, seconds)

@@ -1,13 +1,16 @@
-"""Dagster's SQLite files: in a folder of any name, and started afresh if they are damaged."""
+"""Dagster's SQLite files: in a folder of any name, kept open during a run, and started afresh if they are damaged."""
 
 import glob
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
+import sqlalchemy
 from dagster._core.instance import config
 from dagster._core.storage.event_log.sqlite import sqlite_event_log
 from dagster._core.storage.runs.sqlite import sqlite_run_storage
@@ -28,6 +31,42 @@ for module in (sqlite_event_log, sqlite_run_storage, sqlite_schedule_storage):
     vars(module)["create_db_conn_string"] = _address
 # It also takes the path of dagster.yaml for a pattern, so that with `[` in it all our settings would be lost.
 vars(config)["load_yaml_from_globs"] = lambda path: load_yaml_from_globs(glob.escape(path))
+
+
+class _KeptPool(sqlalchemy.QueuePool):
+    """Dagster disposes of its engine after every event."""
+
+    def dispose(self) -> None:
+        pass
+
+    def recreate(self) -> "_KeptPool":
+        return self
+
+
+@contextmanager
+def connections_kept() -> Iterator[None]:
+    """For the length of a run. Opening and closing its file for each event takes four times as long as the event."""
+    usual, engines = vars(sqlite_event_log)["create_engine"], []
+
+    @cache
+    def kept(address: str) -> sqlalchemy.Engine:
+        engines.append(
+            engine := sqlalchemy.create_engine(
+                address, poolclass=_KeptPool, connect_args={"timeout": sqlite_event_log.SQLITE_BUSY_TIMEOUT_SECONDS}
+            )
+        )
+        sqlalchemy.event.listen(
+            engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = NORMAL")
+        )
+        return engine
+
+    vars(sqlite_event_log)["create_engine"] = lambda address, **_: kept(address)
+    try:
+        yield
+    finally:
+        vars(sqlite_event_log)["create_engine"] = usual
+        for engine in engines:
+            sqlalchemy.QueuePool.dispose(cast(_KeptPool, engine.pool))
 
 
 class HomeStorage(DagsterSqliteStorage):
