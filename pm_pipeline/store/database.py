@@ -3,7 +3,7 @@
 import glob
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
@@ -20,7 +20,9 @@ from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
 OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
 READING = OFFLINE | {"temp_directory": ""}  # or DuckDB could spill into the working directory
-SMALL_BLOCKS = 16_384  # the default would make every league-season's file 2 MB
+# The default block would make every league-season's file 2 MB. A draft that is cut off is not recovered.
+SMALL_DRAFT = "TYPE duckdb, BLOCK_SIZE 16384, RECOVERY_MODE no_wal_writes"
+ROWS_AT_ONCE = 250_000  # with fewer, DuckDB writes on one core
 FILES_AT_ONCE = 48  # a query keeps all its files open, and macOS allows a process 256
 
 
@@ -53,7 +55,7 @@ def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     file, name = duckdb.ConstantExpression(str(path)), f"new_{uuid.uuid4().hex}"
     with _writer().cursor() as database:
         try:
-            database.execute(f"ATTACH {file} AS {name} (TYPE duckdb, BLOCK_SIZE {SMALL_BLOCKS}); USE {name}")
+            database.execute(f"ATTACH {file} AS {name} ({SMALL_DRAFT}); USE {name}")
             yield database
             database.execute(f"USE memory; DETACH {name}")
         except BaseException:
@@ -65,11 +67,22 @@ def write_tables(tables: Sequence[Table], frames: Pieces, path: Path) -> None:
     with new_database(path, is_small=True) as database:
         database.begin()
         for table in tables:
-            pieces = map(as_arrow, map(table.conform, pieces_of(frames[table.name])))
+            pieces = map(as_arrow, _in_large_pieces(map(table.conform, pieces_of(frames[table.name]))))
             database.from_arrow(next(pieces, None) or as_arrow(table.from_rows())).create(table.name)
             for piece in pieces:
                 database.from_arrow(piece).insert_into(table.name)
         database.commit()
+
+
+def _in_large_pieces(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    for piece in pieces:
+        held.append(piece)
+        if sum(map(len, held)) >= ROWS_AT_ONCE:
+            yield pl.concat(held)
+            held = []
+    if held:
+        yield pl.concat(held)
 
 
 def batches(paths: Sequence[Path]) -> list[Sequence[Path]]:

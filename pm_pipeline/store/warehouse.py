@@ -5,16 +5,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from pm_pipeline.files import put_in_place, remove_drafts, replacing, set_writable
 from pm_pipeline.home import Home
 from pm_pipeline.inplay.schema import WIN_PROBABILITIES
+from pm_pipeline.parallel import in_threads
+from pm_pipeline.ratings.schema import RATING_HISTORY
 from pm_pipeline.store.database import as_arrow, batches, new_database, read_tables, rows_in, sql
 from pm_pipeline.store.schema import SHOTS, STINTS, WAREHOUSE_TABLES
 from pm_pipeline.table import Frames, Table
 
 BUILT_BY_SQL = (STINTS, SHOTS)  # from sql/warehouse/, which knows each table as `new_<name>`
+LONGEST = (STINTS, RATING_HISTORY)
 MATCHES_AT_ONCE = 10_000
+# A league-season also holds the matches that another feed delivered better.
+OF_ACCEPTED_MATCHES = " SEMI JOIN new_matches USING (match_id) ORDER BY match_id, moment"
 
 
 def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequence[Path]]]) -> None:
@@ -24,33 +30,37 @@ def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequen
     for table, files in stored.values():
         if table.name not in published | frames.keys() and f"new_{table.name}" in built:
             frames = frames | read_tables(files, [table])
-    with (
-        replacing(home.store / "waiting" / f"{time.time_ns()}.duckdb") as draft,
-        new_database(draft) as database,
-    ):
-        for name, frame in frames.items():
-            database.register(f"new_{name}", as_arrow(frame))
+    matches = frames["matches"].select("match_id").sort("match_id")
+    given = {f"new_{name}": as_arrow(frame) for name, frame in frames.items()}
+
+    def fill(table: Table) -> None:
+        with database.cursor() as cursor:
+
+            def insert(rows: str, **more: pa.Table) -> None:
+                for name, each in (given | more).items():
+                    if name in rows:
+                        cursor.register(name, each)
+                cursor.execute(f"INSERT INTO {table.name} BY NAME {rows}")
+
+            cursor.begin()
+            if table in BUILT_BY_SQL:
+                for part in matches.iter_slices(MATCHES_AT_ONCE):
+                    insert(sql(f"warehouse/{table.name}"), these_matches=as_arrow(part))
+            elif table.name in frames:
+                insert(f"FROM new_{table.name}")
+            else:
+                for files in batches(stored[table.name][1]):
+                    insert(rows_in(files, table) + (OF_ACCEPTED_MATCHES if table is WIN_PROBABILITIES else ""))
+            cursor.commit()
+
+    with replacing(home.store / "waiting" / f"{time.time_ns()}.duckdb") as draft, new_database(draft) as database:
         database.begin()  # or each comment would wait for the disk
         for table in WAREHOUSE_TABLES:
             _create(database, table)
         database.commit()
-        for part in frames["matches"].select("match_id").sort("match_id").iter_slices(MATCHES_AT_ONCE):
-            database.register("these_matches", as_arrow(part))
-            for table in BUILT_BY_SQL:
-                database.execute(f"INSERT INTO {table.name} BY NAME {sql(f'warehouse/{table.name}')}")
-        database.execute("SET threads = 1")  # the other tables are not sorted, and several would shuffle them
-        for table in (table for table in WAREHOUSE_TABLES if table not in BUILT_BY_SQL):
-            is_given = table.name in frames
-            for rows in (
-                [f"FROM new_{table.name}"]
-                if is_given
-                else (rows_in(each, table) for each in batches(stored[table.name][1]))
-            ):
-                # A league-season also holds the matches that another feed delivered better.
-                counted = " SEMI JOIN new_matches USING (match_id) ORDER BY match_id, moment" * (
-                    table is WIN_PROBABILITIES
-                )
-                database.execute(f"INSERT INTO {table.name} BY NAME {rows}{counted}")
+        # Several threads would shuffle a table, so each has one of its own, and none waits for another's checkpoint.
+        database.execute("SET threads = 1; SET checkpoint_threshold = '1TB'")
+        in_threads(fill, sorted(WAREHOUSE_TABLES, key=lambda table: table not in LONGEST))
     swap_in(home)
     remove_drafts(home.store / "waiting")
 
