@@ -4,14 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
+from scipy.linalg import expm
 
-from pm_pipeline.inplay.hazards import BIN_EDGES, CUT, STATES, Hazards
+from pm_pipeline.inplay.hazards import BIN_EDGES, BINS, CUT, STATES, Hazards
 from pm_pipeline.inplay.schema import INPLAY
 
 LARGEST_LEAD = 10
 LEADS = np.arange(-LARGEST_LEAD, LARGEST_LEAD + 1)
 LARGEST_PUBLISHED_LEAD = 5
-SERIES_TERMS = 10
 
 
 @lru_cache(maxsize=256)  # each season of a league asks again
@@ -24,21 +24,20 @@ def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarra
     cut_lead = LEADS.clip(-CUT, CUT) + CUT
     home, away = (hazards.goals[venue][:, cut_lead] * factors[venue] for venue in ((2, 2) if is_neutral else (0, 1)))
     away = away[:, ::-1, ::-1]
-    up, down = (np.clip(np.arange(len(LEADS)) + step, 0, len(LEADS) - 1) for step in (1, -1))
-    more, fewer = (np.clip(np.arange(len(STATES)) + step, 0, len(STATES) - 1) for step in (1, -1))
-    chances = np.empty((91, len(LEADS), len(STATES), 3))
-    chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0])[:, None]
-    for minute in reversed(range(90)):
-        time_bin = np.searchsorted(BIN_EDGES, minute, side="right") - 1
-        term = chances[minute] = chances[minute + 1]
-        for order in range(1, SERIES_TERMS):
-            term = (
-                home[time_bin, ..., None] * (term[up] - term)
-                + away[time_bin, ..., None] * (term[down] - term)
-                + hazards.red_cards[time_bin] * (term[:, more] + term[:, fewer] - 2 * term)
-            ) / order
-            chances[minute] += term
-    return chances.clip(0, 1)
+    states = np.arange(len(LEADS) * len(STATES)).reshape(len(LEADS), len(STATES))
+    around = np.pad(states, 1, mode="edge")  # at the edge, a move changes nothing
+    moves = (around[2:, 1:-1], around[:-2, 1:-1], around[1:-1, 2:], around[1:-1, :-2])
+    chances = np.empty((91, states.size, 3))
+    chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0]).repeat(len(STATES), axis=0)
+    for time_bin in reversed(range(BINS)):
+        generator, red_cards = np.zeros((states.size, states.size)), hazards.red_cards[time_bin]
+        for after, rate in zip(moves, (home[time_bin], away[time_bin], red_cards, red_cards), strict=True):
+            generator[states, after] += rate
+            generator[states, states] -= rate
+        one_minute = expm(generator)
+        for minute in reversed(range(BIN_EDGES[time_bin], BIN_EDGES[time_bin + 1])):
+            chances[minute] = one_minute @ chances[minute + 1]
+    return chances.clip(0, 1).reshape(91, *states.shape, 3)
 
 
 def chances_at(hazards: Hazards, moments: pl.DataFrame) -> pl.DataFrame:
@@ -50,8 +49,9 @@ def chances_at(hazards: Hazards, moments: pl.DataFrame) -> pl.DataFrame:
     lead = moments["lead"].to_numpy().clip(-LARGEST_LEAD, LARGEST_LEAD) + LARGEST_LEAD
     men = moments["manpower"].to_numpy().clip(-CUT, CUT) + CUT
     found = np.empty((moments.height, 3))
-    for league, is_neutral, rows in moments.with_row_index().group_by("league", "is_neutral").agg("index").rows():
-        chances = result_chances(hazards, league, is_neutral)
+    places = moments.with_row_index().group_by("league", "is_neutral").agg("index")
+    for league, is_neutral, indices in zip(*places, strict=True):
+        chances, rows = result_chances(hazards, league, is_neutral), indices.to_numpy()
         now, next_minute = (chances[minute[rows] + step, lead[rows], men[rows]] for step in (0, 1))
         found[rows] = (1 - part[rows]) * now + part[rows] * next_minute
     return moments.with_columns(p_home=found[:, 0], p_draw=found[:, 1], p_away=found[:, 2])
