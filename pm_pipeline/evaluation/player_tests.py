@@ -27,7 +27,7 @@ def measure_players(
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
     played = corpus.appearances.join(corpus.sides().filter(kind="league"), on=["match_id", "side"])
     moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
-    elevens = _elevens(played.join(played.join(moves, on="match_id", how="semi"), on="team_id", how="semi"))
+    elevens = _elevens(played.join(played.join(moves, on="match_id", how="semi"), on="team_id", how="semi"), moves)
     seasons = _seasons(corpus, odds, stint_targets)
     used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique().implode()
     return PLAYER_TESTS.from_rows(
@@ -49,8 +49,8 @@ def _price_moves(odds: pl.DataFrame) -> pl.DataFrame:
     return both.select("match_id", move=pl.col("margin") - pl.col("margin_right"))
 
 
-def _elevens(played: pl.DataFrame) -> pl.DataFrame:
-    """For each side with six earlier elevens that season: each player's start today, less their share of those six.
+def _elevens(played: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:
+    """Each player's start today, less their share of the side's last six elevens of the season, where prices moved.
 
     `starts` counts their starts in the club's latest matches.
     """
@@ -60,11 +60,14 @@ def _elevens(played: pl.DataFrame) -> pl.DataFrame:
     )
     sides = (
         starters.filter(pl.col("of_season") > ELEVENS_COMPARED)
+        .join(moves, on="match_id", how="semi")
         .select("team_id", "round", "match_id", "side", "date")
         .unique()
     )
+    firsts = sides.group_by("team_id").agg(first=pl.col("round").min() - ELEVENS_COMPARED)
+    compared = starters.join(firsts, on="team_id").filter(pl.col("round") >= pl.col("first"))
     shares = pl.concat(
-        starters.select("team_id", "player_id", pl.col("round") + ago, change=-1 / ELEVENS_COMPARED if ago else 1.0)
+        compared.select("team_id", "player_id", pl.col("round") + ago, change=-1 / ELEVENS_COMPARED if ago else 1.0)
         for ago in range(ELEVENS_COMPARED + 1)
     )
     changes = shares.group_by("team_id", "round", "player_id").sum().join(sides, on=["team_id", "round"]).sort("round")

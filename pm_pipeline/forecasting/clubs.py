@@ -16,15 +16,15 @@ def club_levels(
     clubs: pl.DataFrame, lineups: pl.DataFrame, played: pl.DataFrame, fixtures: pl.DataFrame
 ) -> pl.DataFrame:
     """`CLUB_LEVELS`, from impact's `clubs`, the `expected_lineups`, the window's matches and the fixtures in order."""
-    rated = _with_strengths(clubs, lineups)
+    rated = _with_strengths(clubs, lineups).lazy()
     past, coming = (
-        sides_of(played).sort("date", "match_id"),
-        sides_of(fixtures.with_columns(match_id=pl.int_range(pl.len()))).sort("match_id"),
+        sides_of(played).lazy(),
+        sides_of(fixtures.with_columns(match_id=pl.int_range(pl.len()))).lazy().sort("match_id"),
     )
     last = (
         past.filter(kind="league")
         .group_by("team_id")
-        .agg(last_season=pl.col("season").last(), last_date=pl.col("date").last())
+        .agg(last_season=pl.col("season").max_by("date"), last_date=pl.col("date").max())
     )
     first = coming.sort(pl.col("kind") != "league", maintain_order=True).unique("team_id", keep="first")
     first = first.select("team_id", pl.col("team", "league", "season", "kind", "date").name.prefix("next_"))
@@ -68,7 +68,7 @@ def club_levels(
         known_from=pl.when(is_promoted | is_unknown).then("next_league").otherwise("known_from"),
         comparison_group=pl.coalesce(pl.when(is_promoted).then("group"), "comparison_group", "group", 0),
     )
-    return CLUB_LEVELS.conform(found).sort("team_id")
+    return CLUB_LEVELS.conform(found.collect(engine="in-memory")).sort("team_id")
 
 
 def _with_strengths(clubs: pl.DataFrame, lineups: pl.DataFrame) -> pl.DataFrame:
@@ -84,7 +84,7 @@ def _with_strengths(clubs: pl.DataFrame, lineups: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _competition_means(rated: pl.DataFrame, past: pl.DataFrame) -> pl.DataFrame:
+def _competition_means(rated: pl.LazyFrame, past: pl.LazyFrame) -> pl.LazyFrame:
     """Of the clubs in each competition's last months."""
     recent = past.with_columns(latest=pl.col("date").max().over("league")).filter(
         pl.col("date") > pl.col("latest") - SUMMER

@@ -28,12 +28,7 @@ def look_ahead(
 
 def _resuming(played: pl.DataFrame, fixtures: pl.DataFrame, window: Window) -> pl.Series:
     """The clubs whose last selections say little of the next, which is weeks later."""
-    last = (
-        sides_of(played)
-        .sort("date")
-        .group_by("team_id")
-        .agg(last=pl.col("date").last(), season=pl.col("season").last())
-    )
+    last = sides_of(played).group_by("team_id").agg(last=pl.col("date").max(), season=pl.col("season").max_by("date"))
     first = sides_of(fixtures).group_by("team_id").agg(pl.col("date").min())
     today = pl.lit(window.day).cast(pl.Date)
     pause = pl.max_horizontal("date", today) - pl.col("last")

@@ -12,7 +12,7 @@ from pm_pipeline.ratings.outputs.players import PLAYERS, describe_players, known
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.table import Frames, Table
+from pm_pipeline.table import Frames, Table, digest
 
 
 @step("ratings", [PLAYERS], [corpus, known, linked], settings=["rating_date"])
@@ -43,12 +43,13 @@ def team_strengths(inputs: Inputs) -> Frames:
 def _by_league_season(inputs: Inputs, table: Table, fit: Callable[[Corpus], pl.DataFrame]) -> Frames:
     earlier, in_league = known(inputs), pl.col("kind") == "league"
 
-    def one(key: tuple[str, str]) -> pl.DataFrame:
+    def one(key: tuple[object, ...]) -> pl.DataFrame:
         league, season = key
         is_it = (pl.col("league") == league) & (pl.col("season") == season) & in_league
         return inputs.cache.recall(
-            f"{table.name} {league} {season}", earlier.fingerprint(is_it), lambda: fit(earlier.where(is_it))
+            f"{table.name} {league} {season}", fingerprints[key], lambda: fit(earlier.where(is_it))
         )
 
-    seasons = earlier.matches.filter(in_league).select("league", "season").unique().sort(pl.all())
-    return {table.name: without_unknown_players(table.concat(in_threads(one, seasons.rows())))}
+    by_season = earlier.hashed_matches.filter(in_league).partition_by("league", "season", as_dict=True)
+    fingerprints = {key: digest(matches.select("hash")) for key, matches in by_season.items()}
+    return {table.name: without_unknown_players(table.concat(in_threads(one, sorted(fingerprints))))}

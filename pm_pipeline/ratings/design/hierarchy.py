@@ -37,6 +37,7 @@ class Hierarchy:
             player=player, match=on.match - first_match, first=on.first - first_stint, last=on.last - first_stint
         )
         lateness = np.arange(len(player)) + len(player) * ~matches.is_international[on.match]
+        latest = largest(player, lateness) % len(player)
         last_in_league = largest(club.ravel(), np.repeat((np.arange(len(club)) + 1) * matches.is_league, 2))
         return cls(
             players,
@@ -45,7 +46,7 @@ class Hierarchy:
             matches._replace(clubs=club),
             on,
             timeline.decay(window, RECENCY_HALF_LIFE_DAYS),
-            club[on.match, on.side][largest(player, lateness) % len(player)],
+            club[on.match[latest], on.side[latest]],
             np.append(-1, matches.competition)[last_in_league],
         )
 
@@ -60,7 +61,9 @@ class Hierarchy:
     def groups(self) -> np.ndarray:
         """By club: those that matches or shared players connect have one number, from 1 for the largest."""
         on, clubs = self.appearances, self.matches.clubs
-        links = np.hstack([clubs.T, [clubs[on.match, on.side], self.latest_club[on.player]]])
+        club, latest = clubs.ravel()[2 * on.match + on.side], self.latest_club[on.player]
+        has_moved = club != latest
+        links = np.hstack([clubs.T, [club[has_moved], latest[has_moved]]])
         return comparison_groups(links, len(self.clubs), np.arange(len(self.clubs)))
 
 
@@ -70,9 +73,8 @@ def comparison_groups(links: np.ndarray, clubs: int, counted: np.ndarray) -> np.
     A number from `clubs` up stands for something that clubs can share.
     """
     size = max(clubs, links.max() + 1)
-    links = links[:, links[0] != links[1]]  # most are, and they cost time
-    labels = connected_components(sparse.coo_array((np.ones(links.shape[1]), links), (size, size)), directed=False)[1][
-        :clubs
-    ]
+    ends = np.divmod(np.unique_values(links[0] * size + links[1]), size)
+    graph = sparse.coo_array((np.ones(len(ends[0])), ends), (size, size))
+    labels = connected_components(graph, directed=False)[1][:clubs]
     sizes = np.bincount(labels[counted], minlength=labels.max() + 1)
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels] + 1

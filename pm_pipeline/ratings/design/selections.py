@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from pm_pipeline.feeds.positions import LINE_OF
 from pm_pipeline.forecasting.lineups import as_elevens
-from pm_pipeline.indices import largest
+from pm_pipeline.indices import largest, renumber
 from pm_pipeline.ratings.design.arrays import PLACES, numbers
 from pm_pipeline.ratings.design.timeline import Timeline, Window
 
@@ -43,17 +43,17 @@ class Selections:
         matches, rows = timeline.matches, timeline.appearances_in(window)
         ago = _matches_ago(matches.clubs[window.matches])
         match, side, player, first, _, nineties, place, _ = (each[rows] for each in timeline.appearances)
-        club, is_nation = matches.clubs[match, side], matches.is_international[match]
-        latest_club = club[largest(2 * player + is_nation, np.arange(len(player)))]
-        is_kept = (ago[match - window.matches.start, side] < MATCHES_SEEN) & (
-            club == latest_club[2 * player + is_nation]
-        )
+        team, career = 2 * match + side, 2 * player + matches.is_international[match]
+        club = matches.clubs.ravel()[team]
+        latest_club = club[largest(career, np.arange(len(player)))]
+        is_recent = ago.ravel()[team - 2 * window.matches.start] < MATCHES_SEEN
+        recent = np.flatnonzero(is_recent & (club == latest_club[career]))
         match, side, player, first, nineties, place, club = (
-            each[is_kept] for each in (match, side, player, first, nineties, place, club)
+            each[recent] for each in (match, side, player, first, nineties, place, club)
         )
         back, is_start = ago[match - window.matches.start, side], first == timeline.starts[match]
-        pairs, pair = np.unique(club * len(timeline.player_ids) + player, return_inverse=True)
-        clubs, players = np.divmod(pairs, len(timeline.player_ids))
+        careers, pair = renumber(career[recent])
+        clubs, players = latest_club[careers], careers // 2
         last, since = largest(pair, np.arange(len(pair))), largest(pair, back)
         weights = np.zeros((len(timeline.club_ids), MATCHES_SEEN))  # of each club's matches, the latest first
         weights[club, back] = np.where(matches.is_league[match], 1, CUP_WEIGHT)
@@ -67,7 +67,7 @@ class Selections:
         ]
         is_keeper, appearances = line == "GK", np.bincount(pair, nineties.clip(max=1))
         signs = [
-            np.ones(len(pairs)),
+            np.ones(len(careers)),
             *shares,
             in_last,
             absence == 0,
@@ -115,6 +115,8 @@ def expected_lineups(timeline: Timeline, window: Window, resuming: pl.Series) ->
 def _after_transfers(rows: pl.DataFrame, timeline: Timeline, window: Window) -> pl.DataFrame:
     """A dated transfer moves a player, with most of the old standing, or takes the player out of the data."""
     known = timeline.outside.transfers.filter(pl.col("date").cast(pl.Int64) < window.day)
+    if known.is_empty():
+        return rows
     moves = rows.join(known, on="player_id").filter(pl.col("date") > pl.col("last_played")).sort("date", "to_team_id")
     moves = moves.group_by("team_id", "player_id").agg(
         pl.col("to_team_id").last(), has_left=(pl.col("from_team_id") == pl.col("team_id")).any()
