@@ -3,10 +3,10 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
+from propcache import cached_property
 
 from pm_pipeline.feeds.schema import FEED, FILE_COLUMNS, sides_of
 from pm_pipeline.indices import ranges
@@ -46,7 +46,7 @@ class Corpus:
         kept = self.matches.with_row_index().filter(condition)["index"].to_numpy()
         is_stretch = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
         rows = {}
-        for name, starts in self._starts.items():
+        for name, starts in self.starts.items():
             first, lengths, frame = starts[kept], starts[kept + 1] - starts[kept], getattr(self, name)
             rows[name] = frame.slice(first[0], lengths.sum()) if is_stretch else frame[ranges(first, lengths)]
         return replace(self, matches=self.matches[kept], **rows)
@@ -59,7 +59,7 @@ class Corpus:
         return self.where(pl.int_range(pl.len(), 0, -1).over(FEED) <= count)
 
     def with_shots(self) -> "Corpus":
-        return self.where(pl.lit(pl.Series(np.diff(self._starts["placed_shots"]) > 0)))
+        return self.where(pl.lit(pl.Series(np.diff(self.starts["placed_shots"]) > 0)))
 
     @property
     def first_date(self) -> dt.date:
@@ -76,10 +76,18 @@ class Corpus:
         """Of everything known about the matches that meet `condition`."""
         return digest(self.hashed_matches.filter(condition).select("hash"))
 
+    def match_of(self, table: str) -> np.ndarray:
+        """By row of that table, its match's place among the matches."""
+        return np.arange(self.matches.height).repeat(np.diff(self.starts[table]))
+
     @cached_property
-    def _starts(self) -> dict[str, np.ndarray]:
+    def match_numbers(self) -> pl.Enum:
+        return pl.Enum(self.matches["match_id"])
+
+    @cached_property
+    def starts(self) -> dict[str, np.ndarray]:
         """In each table, the first row of each match, and then the number of rows."""
-        ids, numbers = pl.Enum(self.matches["match_id"]), np.arange(self.matches.height + 1)
+        ids, numbers = self.match_numbers, np.arange(self.matches.height + 1)
         return {
             name: np.searchsorted(getattr(self, name)["match_id"].cast(ids).to_physical(), numbers) for name in BY_MATCH
         }

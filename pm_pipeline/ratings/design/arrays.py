@@ -101,18 +101,17 @@ def _is_promoted(corpus: Corpus) -> np.ndarray:
 def stint_arrays(corpus: Corpus) -> Stints:
     stints = corpus.stints
     return Stints(
-        numbers(stints["match_id"], corpus.matches["match_id"]),
+        corpus.match_of("stints"),
         stints["minutes"].to_numpy() / 90,
         stints.select("home_goals", "away_goals").to_numpy().astype(float),
         stints["manpower"].to_numpy(),
     )
 
 
-def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray) -> Appearances:
-    rows = corpus.appearances
-    match = numbers(rows["match_id"], corpus.matches["match_id"])
+def appearance_arrays(corpus: Corpus, player_ids: pl.Series) -> Appearances:
+    rows, starts = corpus.appearances, corpus.starts["stints"]
+    match = corpus.match_of("appearances")
     place = rows.select(pl.coalesce("role", "position")).to_series()
-    goals = corpus.goals.with_columns(goal=(~pl.col("is_own_goal")).cast(pl.Float64))
     return Appearances(
         match,
         (rows["side"] == "away").cast(pl.Int64).to_numpy(),
@@ -121,20 +120,53 @@ def appearance_arrays(corpus: Corpus, player_ids: pl.Series, starts: np.ndarray)
         starts[match] + rows["last_stint"].to_numpy() - 1,
         rows["minutes"].to_numpy() / 90,
         place.replace_strict(PLACES, range(len(PLACES))).to_numpy(),
-        _per_appearance(corpus, goals, "player_id", "goal"),
+        _per_appearance(
+            corpus, _appearance_of(corpus, corpus.goals, "player_id"), 1.0 - corpus.goals["is_own_goal"].to_numpy()
+        ),
     )
 
 
-def target_arrays(corpus: Corpus, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
-    stints = corpus.stints.join(stint_targets, on=["match_id", "stint"], how="left", maintain_order="left")
-    shots = corpus.placed_shots.filter(pl.col("shot_type") != "penalty").join(shot_xg, on=["match_id", "shot"])
-    own, assisted = (_per_appearance(corpus, shots, role, "xg") for role in ("player_id", "assist_player_id"))
-    return Targets(stints.select("home_xg", "away_xg").to_numpy(), stints["xp_change"].to_numpy(), own, assisted)
+class Shots(NamedTuple):
+    """By shot: the appearance of the player who took it, and of the one who set it up. It is -1 for a penalty."""
+
+    taken_by: np.ndarray
+    set_up_by: np.ndarray
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "Shots":
+        is_penalty = (corpus.placed_shots["shot_type"] == "penalty").to_numpy()
+        theirs = (_appearance_of(corpus, corpus.placed_shots, role) for role in ("player_id", "assist_player_id"))
+        return cls(*(np.where(is_penalty, -1, each) for each in theirs))
 
 
-def _per_appearance(corpus: Corpus, events: pl.DataFrame, role: str, what: str) -> np.ndarray:
-    """The sum of `what` over the events of each appearance's own player, while they were on."""
+def target_arrays(corpus: Corpus, shots: Shots, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
+    by_stint = _in_order(corpus, stint_targets, "stint", corpus.starts["stints"], "home_xg", "away_xg", "xp_change")
+    xg = np.nan_to_num(_in_order(corpus, shot_xg, "shot", corpus.starts["placed_shots"], "xg")[:, 0])
+    own, assisted = (_per_appearance(corpus, each, xg) for each in (shots.taken_by, shots.set_up_by))
+    return Targets(by_stint[:, :2].copy(), by_stint[:, 2].copy(), own, assisted)
+
+
+def _in_order(corpus: Corpus, rows: pl.DataFrame, number: str, starts: np.ndarray, *columns: str) -> np.ndarray:
+    """The `columns` by stint or by shot of the corpus, or NaN. `number` counts those within a match, from 1."""
+    match = rows["match_id"].cast(corpus.match_numbers, strict=False).to_physical()
+    rows, found = rows.filter(match.is_not_null()), np.full((starts[-1], len(columns)), np.nan)
+    match, numbers = match.drop_nulls().to_numpy(), rows[number].to_numpy()
+    is_ours = numbers <= np.diff(starts)[match]
+    found[(starts[match] + numbers - 1)[is_ours]] = rows.select(columns).to_numpy()[is_ours]
+    return found
+
+
+def _appearance_of(corpus: Corpus, events: pl.DataFrame, role: str) -> np.ndarray:
+    """By event: the appearance of the player in that `role`, or -1 if they were not on the pitch."""
     rows = corpus.appearances.select("match_id", "player_id", "first_stint", "last_stint").with_row_index()
-    theirs = rows.join(events.select("match_id", "stint", what, player_id=role), on=["match_id", "player_id"])
-    theirs = theirs.filter(pl.col("stint").is_between("first_stint", "last_stint")).sort("index", what)
-    return np.bincount(theirs["index"].to_numpy(), theirs[what].to_numpy(), rows.height)
+    theirs = events.select("match_id", "stint", player_id=role).with_row_index("event")
+    theirs = theirs.join(rows, on=["match_id", "player_id"]).filter(
+        pl.col("stint").is_between("first_stint", "last_stint")
+    )
+    found = np.full(events.height, -1)
+    np.maximum.at(found, theirs["event"].to_numpy(), theirs["index"].to_numpy().astype(int))
+    return found
+
+
+def _per_appearance(corpus: Corpus, appearances: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    return np.bincount(appearances + 1, amounts, corpus.appearances.height + 1)[1:]

@@ -10,7 +10,7 @@ import polars as pl
 
 from pm_pipeline.memo import Memo
 from pm_pipeline.ratings.design import arrays
-from pm_pipeline.ratings.design.arrays import Appearances, Matches, Stints, Targets
+from pm_pipeline.ratings.design.arrays import Appearances, Matches, Shots, Stints, Targets
 from pm_pipeline.ratings.design.outside import Outside
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.stints.corpus import Corpus
@@ -62,11 +62,10 @@ class Timeline:
         club_ids = corpus.sides()["team_id"].unique().sort()
         competitions = corpus.matches["league"].unique().sort()
         stints = arrays.stint_arrays(corpus)
-        starts = np.searchsorted(stints.match, np.arange(corpus.matches.height + 1))
         born = player_ids.to_frame().join(corpus.people, on="player_id", how="left", maintain_order="left")
         birth_day = born["birth_date"].cast(pl.Int32).cast(pl.Float64).to_numpy()
         matches = arrays.match_arrays(corpus, club_ids, competitions)
-        appearances = arrays.appearance_arrays(corpus, player_ids, starts)
+        appearances = arrays.appearance_arrays(corpus, player_ids)
         return cls(
             corpus,
             outside or Outside(),
@@ -77,11 +76,12 @@ class Timeline:
             matches,
             stints,
             appearances,
-            starts,
+            corpus.starts["stints"],
         )
 
     def targets(self, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
-        return arrays.target_arrays(self.corpus, shot_xg, stint_targets)
+        shots = self._memo.get(Shots, lambda: Shots.of(self.corpus))
+        return arrays.target_arrays(self.corpus, shots, shot_xg, stint_targets)
 
     def between(self, first: dt.date, until: dt.date) -> Window:
         start, stop = np.searchsorted(self.matches.day, [(first - EPOCH).days, (until - EPOCH).days]).tolist()
