@@ -1,5 +1,6 @@
 """A table of text cells, whose errors name the row and column as a user sees them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -95,6 +96,9 @@ class Sheet:
     def numbers(self, column: str, required: bool = False) -> pl.Series:
         """Small numbers, in which a comma can only be a decimal comma."""
         cells = self.text(column, required)
+        values = cells.cast(pl.Float64, strict=False)
+        if values.null_count() == cells.null_count() * (not required) and math.isfinite(values.sum()):
+            return values
         values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
         is_other = ~values.is_finite().fill_null(False)
         is_blank = cells.is_null() | (cells.str.to_lowercase().is_in(BLANKS) & (not required))
