@@ -8,7 +8,7 @@ import polars as pl
 from pm_pipeline.evaluation.calendar import refit_days
 from pm_pipeline.evaluation.schema import FORECASTS
 from pm_pipeline.evaluation.tuning import Tuning
-from pm_pipeline.evaluation.walk_forward import WalkForward, in_vintage
+from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintages
 from pm_pipeline.linking.schema import OUTCOME_PROBABILITIES
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Window
@@ -33,7 +33,9 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
         for day, end in ends.items()
         if not timeline.between(day, end).is_empty
     }
-    return FORECASTS.concat(each["forecasts"] for each in in_vintage(walk, first, slots, forecast, ends.__getitem__))
+    return FORECASTS.concat(
+        each["forecasts"] for each in in_vintages(walk, [Vintage(first, slots)], forecast, ends.__getitem__)
+    )
 
 
 def forecast_matches(known: Sample, coming: Window, tuning: Tuning, models: Sequence[RatingModel]) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 
 from pm_pipeline.evaluation.calendar import month_starts, vintage_dates
 from pm_pipeline.evaluation.tuning import Tuning
-from pm_pipeline.evaluation.walk_forward import WalkForward, in_vintage
+from pm_pipeline.evaluation.walk_forward import Vintage, WalkForward, in_vintages
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.models.impact.kick_offs import starter_ratings
@@ -32,9 +32,9 @@ def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
             "starter_ratings": starter_ratings(sample, timeline.between(day, ends[day])),
         }
 
-    vintages = vintage_dates(timeline.corpus.matches["date"])
-    for learned_on, replaced_on in zip(vintages, [*vintages[1:], dt.date.max], strict=True):
-        slots = {
-            day: (f"history-{day}", walk.key(ends[day], learned_on)) for day in days if learned_on <= day < replaced_on
-        }
-        yield from in_vintage(walk, learned_on, slots, rate, ends.__getitem__)
+    def vintage(learned_on: dt.date, replaced_on: dt.date) -> Vintage:
+        served = (day for day in days if learned_on <= day < replaced_on)
+        return Vintage(learned_on, {day: (f"history-{day}", walk.key(ends[day], learned_on)) for day in served})
+
+    dates = vintage_dates(timeline.corpus.matches["date"])
+    return in_vintages(walk, list(map(vintage, dates, [*dates[1:], dt.date.max])), rate, ends.__getitem__)

@@ -13,7 +13,7 @@ from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.evaluation.calendar import month_starts
 from pm_pipeline.evaluation.schema import TUNING_GRID
 from pm_pipeline.forecasting.probit import DEFAULT_PROBIT, Probit, brier, cross_validated_brier, fit_probit, results_of
-from pm_pipeline.parallel import in_threads
+from pm_pipeline.parallel import in_threads, overlapping
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.model import Month, Parameters, RatingModel
@@ -83,7 +83,8 @@ def tune(
             return _Search(learned)
         return recall(model.name, partial(_search, model, learned, months, settings))
 
-    searched = {each: search(each) for each in dict.fromkeys(model.probit_from or model for model in models)}
+    distinct = list(dict.fromkeys(model.probit_from or model for model in models))
+    searched = dict(zip(distinct, overlapping(search, distinct, len(distinct)), strict=True))
     searches = {model: searched[model.probit_from or model] for model in models}
     rows = (
         row | {"model": model.name} | ({} if model.has_penalty else {"penalty": None, "half_life_days": None})

@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from pm_pipeline.cache import Cache
 from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
-from pm_pipeline.parallel import as_they_come
+from pm_pipeline.parallel import as_they_come, overlapping
 from pm_pipeline.ratings.design.arrays import Targets
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.model import RatingModel
@@ -86,34 +86,40 @@ class WalkForward:
         return facts["date"], np.append(np.uint64(0), facts["hash"].to_numpy().cumsum())
 
 
-def in_vintage(
+class Vintage(NamedTuple):
+    """What was learned from the matches before one day, and the dates on which it is used."""
+
+    learned_on: dt.date
+    slots: dict[dt.date, tuple[str, str]]  # for each date, its slot in the cache and its key
+
+
+def in_vintages(
     walk: WalkForward,
-    learned_on: dt.date,
-    slots: dict[dt.date, tuple[str, str]],
+    vintages: Sequence[Vintage],
     work: Callable[[Tuning, Targets, dt.date], Frames],
     reach: Callable[[dt.date], dt.date],
 ) -> Iterator[Frames]:
-    """`work` for each date, with what was learned from the matches before `learned_on`: a *vintage*.
+    """`work` for each date, unless it was done before. `reach` gives the day before which it may need targets."""
 
-    A date is recalled from its slot and key if it was done before. `reach` gives the day before which its work may
-    need targets.
-    """
-    if not slots:
-        return
-    missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
-    models = walk.target_models(learned_on)
-    targets = cache(lambda: walk.targets(*models, reach(missing[-1]) if missing else learned_on))
-    tuning = walk.tuning(learned_on, targets)
-    walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in tuning.unconverged)
-    if missing:
-        walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
-        targets()  # before the threads ask for them
+    def prepare(vintage: Vintage) -> tuple[Tuning, Iterator[dict[str, bytes]]]:
+        learned_on, slots = vintage
+        missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
+        models = walk.target_models(learned_on)
+        targets = cache(lambda: walk.targets(*models, reach(missing[-1]) if missing else learned_on))
+        tuning = walk.tuning(learned_on, targets)
+        if missing:
+            walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
+            targets()  # before the threads ask for them
 
-    def packed(date: dt.date) -> dict[str, bytes]:
-        return {name: _as_parquet(frame) for name, frame in work(tuning, targets(), date).items()}
+        def packed(date: dt.date) -> dict[str, bytes]:
+            return {name: _as_parquet(frame) for name, frame in work(tuning, targets(), date).items()}
 
-    for tables in as_they_come(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), list(slots)):
-        yield {name: pl.read_parquet(content) for name, content in tables.items()}
+        return tuning, as_they_come(lambda date: walk.cache.recall(*slots[date], partial(packed, date)), list(slots))
+
+    vintages = [vintage for vintage in vintages if vintage.slots]
+    for (learned_on, _), (tuning, dates) in zip(vintages, overlapping(prepare, vintages), strict=True):
+        walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in tuning.unconverged)
+        yield from ({name: pl.read_parquet(content) for name, content in tables.items()} for tables in dates)
 
 
 def _as_parquet(frame: pl.DataFrame) -> bytes:

@@ -16,7 +16,7 @@ from pm_pipeline.errors import CheckError
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Check, Computed, Source, Step, View
 from pm_pipeline.memo import Memo
-from pm_pipeline.parallel import in_threads
+from pm_pipeline.parallel import in_threads, on_one_core
 from pm_pipeline.progress import progress
 from pm_pipeline.settings import Settings
 from pm_pipeline.table import Frames, Pieces, Table, digest
@@ -101,10 +101,9 @@ class Run(ABC):
     def make(self, step: Step, partitions: Sequence[str | None]) -> None:
         """Those that are out of date, side by side. The steps that it needs must have been made."""
         missing = [partition for partition in partitions if not self.find(step, partition)]
-        if len(missing) > 1:
-            in_threads(partial(self._make_one, step), missing)
-        elif missing:
-            self._make_one(step, missing[0])
+        if missing:
+            with on_one_core():
+                in_threads(partial(self._make_one, step), missing)
 
     def verdicts(self, step: Step) -> list[Verdict]:
         frames = self.read(step, self.results_of(step)) if step.checks else {}

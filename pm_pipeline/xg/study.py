@@ -10,13 +10,13 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, PredefinedSplit, cross_val_predict
 
 from pm_pipeline.feeds.schema import SHOT_TYPES
-from pm_pipeline.parallel import joblib_in_threads
 from pm_pipeline.table import Frames
 from pm_pipeline.xg.families import Family, families
 from pm_pipeline.xg.features import feature_columns, feature_groups, feature_matrix
 from pm_pipeline.xg.model import fold_of, is_enough
 from pm_pipeline.xg.schema import XG_FEATURE_GAINS, XG_SCORES
 from pm_pipeline.xg.scores import SHOT_COUNTS
+from pm_pipeline.xg.threads import joblib_in_threads
 
 OUTER_FOLDS, INNER_FOLDS = 10, 3
 

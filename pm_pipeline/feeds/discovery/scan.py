@@ -30,8 +30,9 @@ from pm_pipeline.feeds.providers import PROVIDERS
 from pm_pipeline.feeds.schema import REFERENCE_TABLES, Feed
 from pm_pipeline.feeds.source import opened_zip, stamp_of
 from pm_pipeline.home import Home
-from pm_pipeline.parallel import in_a_process, in_threads
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.paths import on_disk
+from pm_pipeline.processes import in_a_process
 from pm_pipeline.settings import Section
 from pm_pipeline.table import digest
 from pm_pipeline.version import code_version
