@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 import dagster as dg
@@ -63,14 +64,23 @@ class Measured(NamedTuple):
     cells: dict  # by stage, its seconds and peak gigabytes
 
 
+def gigabytes(process):
+    """With its helpers'."""
+    total = 0
+    with suppress(psutil.Error):
+        for each in [process, *process.children()]:
+            total += each.memory_info().rss
+    return total / 1e9
+
+
 def measure_run(source, home):
     """Watches the command from outside."""
     started, samples = time.time(), []
     command = [sys.executable, "-m", "benchmarks.clocked", "run", source, "--home", home]
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            samples.append((time.time(), process.memory_info().rss / 1e9))
-            time.sleep(0.05)
+            samples.append((time.time(), gigabytes(process)))
+            time.sleep(0.1)
         at_work = float(process.stdout.read().split()[-1])
     assert process.returncode == 0, f"{command} failed"
     seconds, peaks = (
