@@ -29,6 +29,16 @@ DEFAULT_FORMULAE = {
 }
 
 
+class Logistic(NamedTuple):
+    """A fitted logistic regression, which scores without the second that it takes to import scikit-learn."""
+
+    weights: np.ndarray
+    intercept: float
+
+    def predict_proba(self, features: np.ndarray) -> np.ndarray:
+        return expit(np.outer(features @ self.weights + self.intercept, [-1, 1]))
+
+
 class Specialist(NamedTuple):
     """For one shot type."""
 
@@ -88,6 +98,8 @@ def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], sett
     supplied = np.flatnonzero(features.any(axis=0))
     features = features.take(supplied, axis=1)
     fitted = in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
+    if getattr(settings, shot_type) == "logistic":
+        fitted = [Logistic(each.coef_[0], each.intercept_[0]) for each in fitted]
     return Specialist(tuple(supplied.tolist()), fitted)
 
 
