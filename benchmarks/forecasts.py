@@ -71,7 +71,7 @@ def simulated_seasons(bench, first_season):
         "season", maintain_order=True
     ):
         first, after = of_season["date"].min(), of_season["date"].max() + dt.timedelta(days=1)
-        targets = walk.targets(*walk.target_models(first), after)
+        targets = walk.targets(walk.target_models(first), after)
         probit = tune(walk.timeline, targets, first, bench.settings, [IMPACT]).probits[IMPACT.name]
         cuts = [
             (its["date"][int(share * its.height)], stage, its)

@@ -16,13 +16,12 @@ from pm_pipeline.evaluation.backtest import forecast_from
 from pm_pipeline.evaluation.calendar import default_backtest_start
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.evaluation.trial import Trial
-from pm_pipeline.evaluation.walk_forward import WalkForward
+from pm_pipeline.evaluation.walk_forward import TargetModels, WalkForward
 from pm_pipeline.feeds.schema import MATCHES, PEOPLE
 from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.feeds.tabular.dates import read_dates
 from pm_pipeline.feeds.tabular.sheet import Sheet, sheet_from_frame
 from pm_pipeline.frames import as_polars
-from pm_pipeline.inplay.hazards import Hazards
 from pm_pipeline.linking.clusters import same_as
 from pm_pipeline.linking.schema import LINKS
 from pm_pipeline.progress import progress
@@ -38,7 +37,6 @@ from pm_pipeline.steps.in_memory import run_on
 from pm_pipeline.stints import schema
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import FLOAT, TEXT
-from pm_pipeline.xg.model import XgModel
 
 OUTSIDE_TABLES = ("odds", "valuations", "fifa_ratings", "leagues", "transfers")
 
@@ -181,13 +179,13 @@ class _Walk(WalkForward):
     def key(self, until: dt.date, *more: object) -> str:
         return ""  # its cache keeps nothing
 
-    def target_models(self, date: dt.date) -> tuple[XgModel, Hazards]:
+    def target_models(self, date: dt.date) -> TargetModels:
         if (key := f"{date} {self.settings.xg}") not in self.learned:
             self.learned[key] = super().target_models(date)
         return self.learned[key]
 
-    def targets(self, xg: XgModel, hazards: Hazards, until: dt.date) -> Targets:
-        usual = super().targets(xg, hazards, until)
+    def targets(self, models: TargetModels, until: dt.date) -> Targets:
+        usual = super().targets(models, until)
         return usual if self.own is None else replace(usual, xg=self.own)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.cache import Cache
+from pm_pipeline.evaluation.calendar import training_cutoff
 from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.inplay.hazards import Hazards, fit_hazards
 from pm_pipeline.inplay.targets import stint_targets
@@ -29,6 +30,12 @@ T = TypeVar("T")
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
 
 
+class TargetModels(NamedTuple):
+    learned_on: dt.date
+    xg: XgModel
+    hazards: Hazards
+
+
 @dataclass(frozen=True)
 class WalkForward:
     timeline: Timeline
@@ -45,20 +52,31 @@ class WalkForward:
         settings, (dates, sums) = [getattr(self.settings, name) for name in LEARNING_SETTINGS], self._running_hashes
         return digest(int(sums[dates.search_sorted(until, "left")]), settings, *more)
 
-    def target_models(self, date: dt.date) -> tuple[XgModel, Hazards]:
-        def learn() -> tuple[XgModel, Hazards]:
+    def target_models(self, date: dt.date) -> TargetModels:
+        def learn() -> TargetModels:
             self.progress(f"Learning from the matches before {date}")
             known = self.timeline.corpus.before(date)
-            return fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg), fit_hazards(known)
+            xg = fit_xg(training_facts(known, self.keeper_ratings), self.settings.xg)
+            return TargetModels(date, xg, fit_hazards(known))
 
         return self.cache.recall(f"target-models-{date}", self.key(date), learn)
 
-    def targets(self, xg: XgModel, hazards: Hazards, until: dt.date) -> Targets:
+    def targets(self, models: TargetModels, until: dt.date) -> Targets:
         """Of all the matches before `until`: a model may remember further back than the window."""
-        needed = self.timeline.corpus.before(until)
-        facts = shot_facts(needed, self.keeper_ratings)
-        shot_xg = facts.select("match_id", "shot", xg.score(facts))
-        return self.timeline.targets(shot_xg, stint_targets(needed, shot_xg, hazards))
+        corpus = self.timeline.corpus
+
+        def score(first: dt.date, after: dt.date) -> tuple[pl.DataFrame, pl.DataFrame]:
+            part = corpus.where(pl.col("date").is_between(first, after, "left"))
+            facts = shot_facts(part, self.keeper_ratings)
+            shot_xg = facts.select("match_id", "shot", models.xg.score(facts))
+            return shot_xg, stint_targets(part, shot_xg, models.hazards)
+
+        # A refit scores only the matches of the current quarter.
+        if until <= (settled := training_cutoff(corpus.matches["date"])):
+            return self.timeline.targets(*score(dt.date.min, until))
+        slot, key = f"targets-{models.learned_on}", self.key(max(settled, models.learned_on), settled)
+        earlier = self.cache.recall(slot, key, lambda: score(dt.date.min, settled))
+        return self.timeline.targets(*(pl.concat(parts) for parts in zip(earlier, score(settled, until), strict=True)))
 
     def tuning(self, date: dt.date, targets: Callable[[], Targets]) -> Tuning:
         """History and the backtest share each model's search, if they learn on the same day."""
@@ -105,7 +123,7 @@ def in_vintages(
         learned_on, slots = vintage
         missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
         models = walk.target_models(learned_on)
-        targets = cache(lambda: walk.targets(*models, reach(missing[-1]) if missing else learned_on))
+        targets = cache(lambda: walk.targets(models, reach(missing[-1]) if missing else learned_on))
         tuning = walk.tuning(learned_on, targets)
         if missing:
             walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")
