@@ -28,7 +28,7 @@ STAGES = {
     **dict.fromkeys(["shot_xg", "win_probabilities", "stint_targets"], "Targets"),
     "tuning_grid": "Tuning",
     "ratings": "Ratings and intervals",
-    **dict.fromkeys(["rating_history", "match_features", "players_of_the_year"], "History"),
+    **dict.fromkeys(["rating_history", "latest_history", "match_features", "players_of_the_year"], "History"),
     **dict.fromkeys(["fixture_forecasts", "season_forecasts"], "Fixtures and seasons"),
     **dict.fromkeys(["basic_plus_minus", "adjusted_plus_minus", "team_strengths"], "Classic ratings"),
     **dict.fromkeys(["backtest", "reliability", "player_tests"], "Backtest"),

@@ -16,6 +16,7 @@ from pm_pipeline.ratings.model import NoFit, RatingModel
 from pm_pipeline.ratings.models import fit_models
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.table import Frames
+from pm_pipeline.version import code_version
 
 
 def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
@@ -29,7 +30,7 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
         return {"forecasts": forecast_matches(known, timeline.between(day, ends[day]), tuning, walk.models)}
 
     slots = {
-        day: (f"backtest-{day}", walk.key(end, first))
+        day: (f"backtest-{day}", walk.key(end, first, code_version(__name__)))
         for day, end in ends.items()
         if not timeline.between(day, end).is_empty
     }

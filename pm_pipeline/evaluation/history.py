@@ -14,14 +14,20 @@ from pm_pipeline.ratings.models.impact.kick_offs import starter_ratings
 from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.ratings.sample import Sample
 from pm_pipeline.ratings.schema import RATING_HISTORY
+from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames
+from pm_pipeline.version import code_version
 
 
-def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
+def months_before(corpus: Corpus, until: dt.date) -> dict[dt.date, dt.date]:
+    """Each month's first day, and the day after its last. The first begins with the first match."""
+    days = [corpus.first_date, *month_starts(corpus.first_date, until - dt.timedelta(days=1))]
+    return dict(zip(days, [*days[1:], until], strict=True))
+
+
+def month_by_month(walk: WalkForward, ends: dict[dt.date, dt.date]) -> Iterator[Frames]:
     """Each month's `rating_history` and `starter_ratings`. After a year without matches, it has no history."""
     timeline, window_days = walk.timeline, walk.settings.window_days
-    days = [timeline.corpus.first_date, *month_starts(timeline.corpus.first_date, until - dt.timedelta(days=1))]
-    ends = dict(zip(days, [*days[1:], until], strict=True))
 
     def rate(tuning: Tuning, targets: Targets, day: dt.date) -> Frames:
         sample = Sample(timeline, targets, timeline.before(day, window_days))
@@ -33,8 +39,11 @@ def month_by_month(walk: WalkForward, until: dt.date) -> Iterator[Frames]:
         }
 
     def vintage(learned_on: dt.date, replaced_on: dt.date) -> Vintage:
-        served = (day for day in days if learned_on <= day < replaced_on)
-        return Vintage(learned_on, {day: (f"history-{day}", walk.key(ends[day], learned_on)) for day in served})
+        served = (day for day in ends if learned_on <= day < replaced_on)
+        return Vintage(
+            learned_on,
+            {day: (f"history-{day}", walk.key(ends[day], learned_on, code_version(__name__))) for day in served},
+        )
 
     dates = vintage_dates(timeline.corpus.matches["date"])
     return in_vintages(walk, list(map(vintage, dates, [*dates[1:], dt.date.max])), rate, ends.__getitem__)

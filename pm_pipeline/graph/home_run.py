@@ -1,5 +1,6 @@
 """A run in a home: results are files in its store, and publications are signed with receipts."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Self
@@ -11,7 +12,7 @@ from pm_pipeline.feeds.discovery.migration import open_catalogue
 from pm_pipeline.graph.delivered import Delivered
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.run import Result, Run
-from pm_pipeline.graph.step import Publication, Source, Step
+from pm_pipeline.graph.step import Computed, Publication, Source, Step
 from pm_pipeline.home import Home
 from pm_pipeline.store.assets import AssetStore
 from pm_pipeline.store.database import read_tables, write_tables
@@ -77,7 +78,13 @@ class HomeRun(Run):
             sign(self.home, step.path(self.home), key, self.given, self.overrides, step.write(inputs, self.home))
             self._prune(step)
             return Result(None, key, key)
+        foresee = step.foreseen_version if isinstance(step, Computed) else None
+        foreseen = digest(step.code_version, foresee(inputs)) if foresee else None
+        if foreseen and (same := self.store.find_version(step.name, partition, foreseen)):
+            copy = self.store.put(step.name, partition, key, foreseen, partial(shutil.copyfile, same))
+            return Result(partition, key, foreseen, copy)
         frames, version = self._compute(step, inputs, key)
+        version = foreseen or version
         path = self.store.put(step.name, partition, key, version, partial(write_tables, step.tables, frames))
         whole = [(table, rows) for table in step.tables if isinstance(rows := frames[table.name], pl.DataFrame)]
         RECENT.keep(path, {table.name: table.conform(rows) for table, rows in whole})

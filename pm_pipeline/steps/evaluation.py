@@ -1,80 +1,28 @@
-"""The ratings over time, and how far they can be trusted. History and the backtest share their cached models."""
+"""How far the ratings can be trusted."""
 
 import datetime as dt
-from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
 from pm_pipeline.evaluation import schema
 from pm_pipeline.evaluation.backtest import forecast_from
 from pm_pipeline.evaluation.calendar import default_backtest_start, training_cutoff
-from pm_pipeline.evaluation.history import month_by_month
 from pm_pipeline.evaluation.player_tests import measure_players
 from pm_pipeline.evaluation.reliability import measure_reliability
 from pm_pipeline.evaluation.scores import score_forecasts
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
-from pm_pipeline.feeds.schema import SIDES
 from pm_pipeline.forecasting.calibration import miscalibrated
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.ratings.models import MODELS
-from pm_pipeline.ratings.outputs import awards
-from pm_pipeline.ratings.schema import MATCH_FEATURES, PLAYERS_OF_THE_YEAR, RATING_HISTORY, RATINGS, STARTER_RATINGS
-from pm_pipeline.steps.matches import keeper_ratings, known, linked
+from pm_pipeline.ratings.schema import RATING_HISTORY
+from pm_pipeline.steps.history import HISTORY, whole_history
+from pm_pipeline.steps.matches import keeper_ratings, known
 from pm_pipeline.steps.outside import odds
-from pm_pipeline.steps.players import players
-from pm_pipeline.steps.ratings import rating_date, ratings, timeline, tuning, tuning_grid, unconverged, walk_forward
+from pm_pipeline.steps.ratings import rating_date, timeline, tuning, tuning_grid, unconverged, walk_forward
 from pm_pipeline.steps.targets import all_stint_targets
 from pm_pipeline.steps.xg import all_shot_xg
 from pm_pipeline.table import Frames, Pieces
-
-
-@step(
-    "ratings",
-    [RATING_HISTORY, STARTER_RATINGS, schema.UNCONVERGED],
-    [rating_date, timeline, keeper_ratings, ratings, players],
-    settings=LEARNING_SETTINGS,
-)
-def rating_history(inputs: Inputs) -> Pieces:
-    """One row per model, player and month, each from earlier matches only. Also each starter's impact at kick-off."""
-    if not (date := rating_date(inputs)):
-        return {}
-    places = inputs.read(players)["players"].select("player_id", "team_id", "team", "league")
-    today = inputs.read(ratings, RATINGS)["ratings"].join(places, on="player_id", maintain_order="left")
-    walk, starters = replace(walk_forward(inputs), forecasts=False), []
-
-    def history() -> Iterator[pl.DataFrame]:
-        for month in month_by_month(walk, date):
-            starters.append(month["starter_ratings"])
-            yield month["rating_history"]
-        yield today.with_columns(rating_date=date)
-
-    return {"rating_history": history(), "starter_ratings": starters} | unconverged(walk.unconverged)
-
-
-@step("ratings", [MATCH_FEATURES], [linked, rating_history])
-def match_features(inputs: Inputs) -> Frames:
-    """One row per match: each eleven's offence and defence as they stood at kick-off."""
-    parts, starters = (
-        pl.col("rating", "offence", "defence"),
-        inputs.read(rating_history, STARTER_RATINGS)["starter_ratings"],
-    )
-    sums = starters.group_by("match_id").agg(
-        parts.filter(pl.col("side") == side).sum().name.prefix(f"{side}_") for side in SIDES
-    )
-    return {"match_features": linked(inputs)["matches"].join(sums, on="match_id", maintain_order="left")}
-
-
-@step("ratings", [PLAYERS_OF_THE_YEAR], [known, rating_history])
-def players_of_the_year(inputs: Inputs) -> Frames:
-    """One row per year and player with 900 minutes: the mean of the paper's three ratings, scaled from 0 to 1."""
-    dates = awards.year_ends(inputs.read(rating_history, RATING_HISTORY.part("rating_date"))["rating_history"])
-    if dates.is_empty():
-        return {}
-    listed = ", ".join(f"DATE '{date}'" for date in dates["rating_date"])
-    history = inputs.read(rating_history, RATING_HISTORY.part(where=f"rating_date IN ({listed})"))["rating_history"]
-    return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)}
 
 
 @view(rating_date, settings=["backtest_from"])
@@ -99,6 +47,7 @@ def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
     [backtest_start, timeline, keeper_ratings, odds],
     settings=LEARNING_SETTINGS,
     checks=[forecasts_are_calibrated],
+    walks_forward=True,
 )
 def backtest(inputs: Inputs) -> Pieces:
     """One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day."""
@@ -127,11 +76,11 @@ def reliability(inputs: Inputs) -> Frames:
     return {"reliability": inputs.cache.recall("reliability", inputs.version(tuning_grid), measure)}
 
 
-@step("evaluation", [schema.PLAYER_TESTS], [backtest_start, rating_history, odds, all_stint_targets])
+@step("evaluation", [schema.PLAYER_TESTS], [backtest_start, *HISTORY, odds, all_stint_targets])
 def player_tests(inputs: Inputs) -> Frames:
     """One row per model and measure of whether ratings foretell the effect of line-ups and of signings."""
     if not (first := backtest_start(inputs)):
         return {}
     rated = RATING_HISTORY.part("model", "player_id", "rating_date", "rating")
-    history, prices = inputs.read(rating_history, rated)["rating_history"], inputs.read(odds)["odds"]
+    history, prices = whole_history(inputs, rated), inputs.read(odds)["odds"]
     return {"player_tests": measure_players(known(inputs), history, prices, all_stint_targets(inputs), first)}

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -23,6 +24,7 @@ from pm_pipeline.steps.outside import outside
 from pm_pipeline.steps.targets import all_stint_targets
 from pm_pipeline.steps.xg import all_shot_xg, xg_model
 from pm_pipeline.table import Frames, Pieces
+from pm_pipeline.version import code_version
 
 LARGEST_IMBALANCE = 1e-4
 
@@ -44,7 +46,9 @@ def targets(inputs: Inputs) -> Targets:
 
 
 def walk_forward(inputs: Inputs) -> WalkForward:
-    return WalkForward(timeline(inputs), keeper_ratings(inputs), inputs.settings, inputs.cache, progress)
+    """History and the backtest share what it remembers."""
+    cache = replace(inputs.cache, code_version=code_version(__name__))
+    return WalkForward(timeline(inputs), keeper_ratings(inputs), inputs.settings, cache, progress)
 
 
 def unconverged(notes: Iterable[str]) -> dict[str, Iterator[pl.DataFrame]]:

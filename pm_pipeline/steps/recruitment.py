@@ -4,10 +4,10 @@ import polars as pl
 
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import step
-from pm_pipeline.ratings.schema import RATING_HISTORY, RATINGS
+from pm_pipeline.ratings.schema import RATINGS
 from pm_pipeline.recruitment import dates, schema, values
 from pm_pipeline.recruitment.projections import project
-from pm_pipeline.steps.evaluation import rating_history
+from pm_pipeline.steps.history import HISTORY, history_on
 from pm_pipeline.steps.matches import known
 from pm_pipeline.steps.outside import valuations
 from pm_pipeline.steps.players import players
@@ -15,15 +15,14 @@ from pm_pipeline.steps.ratings import rating_date, ratings
 from pm_pipeline.table import Frames
 
 
-@step("recruitment", [schema.PROJECTIONS], [known, rating_date, rating_history, players])
+@step("recruitment", [schema.PROJECTIONS], [known, rating_date, *HISTORY, players])
 def projections(inputs: Inputs) -> Frames:
     """One row per player and year ahead: the impact to expect, from how earlier players' ratings aged and drifted."""
     if not (day := rating_date(inputs)):
         return {}
     corpus = known(inputs)
-    listed = ", ".join(f"DATE '{date}'" for date in dates.learning_dates(corpus.first_date, day))
-    part = RATING_HISTORY.part(where=f"model = 'impact' AND rating_date IN ({listed})")
-    history, people = inputs.read(rating_history, part)["rating_history"], inputs.read(players)["players"]
+    history = history_on(inputs, dates.learning_dates(corpus.first_date, day), where="model = 'impact'")
+    people = inputs.read(players)["players"]
     return {"projections": project(dates.with_players(history, people, corpus.appearances, corpus.matches), day)}
 
 

@@ -19,6 +19,7 @@ from pm_pipeline.settings import RESULT_SETTINGS
 from pm_pipeline.steps import (
     evaluation,
     forecasts,
+    history,
     inplay,
     matches,
     outside,
@@ -34,7 +35,7 @@ from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.schema import WAITING_MATCHES
 from pm_pipeline.store.schema import FEEDS, FIT, LEAGUE_SEASONS, NOTES
 from pm_pipeline.store.warehouse import publish
-from pm_pipeline.table import digest
+from pm_pipeline.table import Table, digest
 from pm_pipeline.version import release
 
 PUBLISHED = (
@@ -52,9 +53,9 @@ PUBLISHED = (
     ratings.tuning_grid,
     ratings.ratings,
     players.players,
-    evaluation.rating_history,
-    evaluation.match_features,
-    evaluation.players_of_the_year,
+    *history.HISTORY,
+    history.match_features,
+    history.players_of_the_year,
     forecasts.fixture_forecasts,
     forecasts.season_forecasts,
     recruitment.projections,
@@ -69,12 +70,10 @@ PUBLISHED = (
 
 
 def _write(inputs: Inputs, home: Home) -> list[Path]:
-    stored = {
-        table.name: (table, inputs.paths(each))
-        for each in PUBLISHED
-        for table in each.tables
-        if table not in (MODEL, UNCONVERGED)
-    }
+    stored: dict[str, tuple[Table, list[Path]]] = {}
+    for each in PUBLISHED:
+        for table in (table for table in each.tables if table not in (MODEL, UNCONVERGED)):
+            stored.setdefault(table.name, (table, []))[1].extend(inputs.paths(each))
     studied, sources = inputs.read(xg.xg_study), inputs.read(source_files)
     unstudied = inputs.read(xg.xg_calibration)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
     about = {

@@ -19,7 +19,7 @@ class AssetStore:
 
     root: Path
 
-    def put(self, asset: str, partition: str | None, key: str, version: str, write: Callable[[Path], None]) -> Path:
+    def put(self, asset: str, partition: str | None, key: str, version: str, write: Callable[[Path], object]) -> Path:
         return seal(self._folder(asset, partition) / f"{key}.{version}.duckdb", write)
 
     @staticmethod
@@ -29,6 +29,9 @@ class AssetStore:
 
     def find(self, asset: str, partition: str | None, key: str) -> Path | None:
         return next(filter(is_whole, self._folder(asset, partition).glob(f"{key}.*.duckdb")), None)
+
+    def find_version(self, asset: str, partition: str | None, version: str) -> Path | None:
+        return next(filter(is_whole, self._folder(asset, partition).glob(f"[!.]*.{version}.*.duckdb")), None)
 
     def latest(self, asset: str) -> Path | None:
         """Of an asset that is made only on request, and so is kept twice."""
