@@ -20,8 +20,10 @@ from pm_pipeline.feeds.discovery.scan import scan
 from pm_pipeline.graph.step import Source, Step
 from pm_pipeline.home import Home
 from pm_pipeline.progress import progress
+from pm_pipeline.steps.matches import linked_matches
 from pm_pipeline.steps.sources import SCANNED, source_files
 from pm_pipeline.steps.stints import stints
+from pm_pipeline.steps.warehouse import warehouse
 from pm_pipeline.steps.xg import xg_study
 
 warnings.filterwarnings("ignore", ".*backfill_policy", dg.BetaWarning)
@@ -52,7 +54,9 @@ def _wait_for_quiet(home: Home, seconds: float) -> None:
 
 
 def _whole(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:
-    return pipeline.whole_home().asset(step)
+    yield from pipeline.whole_home().asset(step)
+    if step is linked_matches and dg.AssetKey(warehouse.name) in context.job_def.asset_layer.selected_asset_keys:
+        pipeline.work_ahead(warehouse)  # every other step is going to be asked for
 
 
 def _by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:

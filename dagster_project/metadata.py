@@ -43,6 +43,7 @@ def describe(run: HomeRun, step: Step, results: Sequence[Result]) -> list[Metada
         common
         | theirs
         | ({} if isinstance(step, Source) else {"recomputed": (step, result.partition) in run.computed})
+        | ({"seconds": round(took, 2)} if (took := run.computed.get((step, result.partition))) else {})
         | ({"state": run.catalogue.states[result.partition]} if result.partition else {})
         for result, theirs in zip(results, rows, strict=True)
     ]

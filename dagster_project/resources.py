@@ -14,9 +14,12 @@ from dagster_project.records import Records
 from dagster_project.storage import connections_kept
 from dagster_project.timeout import TimeLimit
 from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.graph.agenda import working_ahead
 from pm_pipeline.graph.home_run import HomeRun
+from pm_pipeline.graph.step import Step
 from pm_pipeline.home import Home
 from pm_pipeline.settings import Settings
+from pm_pipeline.store.recent import RECENT
 
 
 def _setting(name: str) -> Any:
@@ -46,6 +49,7 @@ class Pipeline(dg.ConfigurableResource):
         with ExitStack() as self._held:
             if context.run and CLI_TAG not in context.run.tags:
                 self._held.enter_context(connections_kept())
+                self._held.callback(RECENT.clear)  # a worker may live on
                 with as_failure():
                     seconds = 60 * self.home.settings().run_timeout_minutes
                 self._limit = TimeLimit(context.instance, context.run.run_id, seconds)
@@ -59,6 +63,10 @@ class Pipeline(dg.ConfigurableResource):
             run = HomeRun(self.home_held_afresh(), self.model_dump(exclude_none=True))
             self._materialiser = Materialiser(Records(self._instance, run))
         return self._materialiser
+
+    def work_ahead(self, target: Step) -> None:
+        """Until the run ends."""
+        self._held.enter_context(working_ahead(self.whole_home().records.run, target))
 
     def single_seasons(self) -> Materialiser:
         """With a view for work on single league-seasons, which many runs may do at once."""

@@ -3,10 +3,10 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache
-from threading import current_thread, local
+from threading import Event, current_thread, local
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -18,7 +18,7 @@ MOST_THREADS = 8  # each holds a window of matches in memory
 WORKER = "plusminus-worker"
 LONG_JOB_ITEMS = 20
 
-_job = local()
+_job, _cancelled = local(), Event()
 
 
 @cache
@@ -50,20 +50,35 @@ def _in_order(work: Callable[[T], R], items: Sequence[T], ahead: int, threads: i
         libraries.limit(limits=1, user_api="openmp")  # each thread has to set this for itself
         _job.items = len(items)
 
+    def unless_cancelled(item: T) -> R:
+        if _cancelled.is_set():
+            raise CancelledError
+        return work(item)
+
     if len(items) < 2 or current_thread().name.startswith(WORKER):
-        yield from map(work, items)
+        yield from map(unless_cancelled, items)
         return
     with on_one_core():
         pool, under_way = ThreadPoolExecutor(threads, name, begin), deque[Future[R]]()
         try:
             for item in items:
-                under_way.append(pool.submit(work, item))
+                under_way.append(pool.submit(unless_cancelled, item))
                 if len(under_way) > ahead:
                     yield under_way.popleft().result()
             while under_way:
                 yield under_way.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cancelling() -> Iterator[None]:
+    """Meanwhile, work in any thread stops at its next item."""
+    _cancelled.set()
+    try:
+        yield
+    finally:
+        _cancelled.clear()
 
 
 def on_one_core() -> AbstractContextManager[object]:

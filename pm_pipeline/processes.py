@@ -1,5 +1,6 @@
 """Helper processes, for work that holds the interpreter and so gains nothing from threads."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -36,6 +37,7 @@ def in_a_process(work: Callable[..., R], *arguments: Any) -> R:
 def collect_garbage_rarely() -> None:
     """For a process of our own. Its libraries make a million lasting objects, which each search for cycles visits."""
     gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)  # or the exit would search too
 
 
 def _serve(parent: int) -> None:

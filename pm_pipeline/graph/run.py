@@ -4,10 +4,13 @@ A step's *key* digests its code, its settings and the data versions of the steps
 by that key, so it is that of a run from nothing, whatever ran before and in whatever order.
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 import polars as pl
@@ -52,8 +55,11 @@ class Run(ABC):
     def __init__(self, settings: Settings, partitions: Sequence[str]) -> None:
         self.settings, self.partitions = settings, partitions
         self.results: dict[tuple[Step, str | None], Result] = {}
-        self.computed: set[tuple[Step, str | None]] = set()
+        self.computed: dict[tuple[Step, str | None], float] = {}  # with the seconds that each took
         self._views = Memo()
+        self._turns: dict[Step, Lock] = {}
+        self._walking = Lock()
+        self._failures: dict[Step, BaseException] = {}
 
     def bring_up_to_date(self, target: Step) -> None:
         """Without Dagster, which otherwise takes the steps in turn."""
@@ -99,11 +105,21 @@ class Run(ABC):
         return self.results.get((step, partition))
 
     def make(self, step: Step, partitions: Sequence[str | None]) -> None:
-        """Those that are out of date, side by side. The steps that it needs must have been made."""
-        missing = [partition for partition in partitions if not self.find(step, partition)]
-        if missing:
-            with on_one_core():
-                in_threads(partial(self._make_one, step), missing)
+        """Those that are out of date, side by side. The steps that it needs must have been made.
+
+        If another thread is making it, this waits, and raises that thread's error if it fails.
+        """
+        with self._turns.setdefault(step, Lock()):
+            if step in self._failures:
+                raise self._failures[step]
+            if missing := [partition for partition in partitions if not self.find(step, partition)]:
+                alone = self._walking if isinstance(step, Computed) and step.walks_forward else nullcontext()
+                try:
+                    with on_one_core(), alone:
+                        in_threads(partial(self._make_one, step), missing)
+                except BaseException as error:
+                    self._failures[step] = error
+                    raise
 
     def verdicts(self, step: Step) -> list[Verdict]:
         frames = self.read(step, self.results_of(step)) if step.checks else {}
@@ -139,8 +155,9 @@ class Run(ABC):
         if not (key := self.key(step, partition)):
             raise LookupError(f"{step.name} was asked for before the steps that it needs")
         progress(f"Making {step.name}" + (f" for {partition}" if partition else ""))
+        started = time.monotonic()
         self.results[step, partition] = self._produce(step, partition, key)
-        self.computed.add((step, partition))
+        self.computed[step, partition] = time.monotonic() - started
 
     def _compute(self, step: Step, inputs: Inputs, key: str) -> tuple[Pieces, str]:
         """Its tables, and their data version."""

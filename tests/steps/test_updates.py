@@ -93,7 +93,7 @@ def test_a_second_copy_or_a_touched_file_recomputes_nothing(home, tmp_path):
     published = home.warehouse.stat().st_mtime_ns
     shutil.copytree(tmp_path / "data" / "2017-18", home.landing / "again")
     (tmp_path / "data" / "2016-17" / "events.csv").touch()
-    assert refresh(home).computed == set()
+    assert not refresh(home).computed
     assert home.warehouse.stat().st_mtime_ns == published
 
 
