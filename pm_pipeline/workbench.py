@@ -125,7 +125,14 @@ class Workbench:
         )
         timeline = Timeline.of(self.corpus, known)
         return _Walk(
-            timeline, self._keeper_ratings, self.settings, Cache(), progress, models, own=target, learned=self._learned
+            timeline,
+            self._keeper_ratings,
+            self.settings,
+            Cache(),
+            progress,
+            models=models,
+            own=target,
+            learned=self._learned,
         )
 
     def _signal(self, signal: Any, first: dt.date) -> pl.DataFrame:
@@ -175,9 +182,6 @@ class _Walk(WalkForward):
 
     own: np.ndarray | None = None
     learned: dict[str, Any] = field(default_factory=dict)
-
-    def key(self, until: dt.date, *more: object) -> str:
-        return ""  # its cache keeps nothing
 
     def target_models(self, date: dt.date) -> TargetModels:
         if (key := f"{date} {self.settings.xg}") not in self.learned:

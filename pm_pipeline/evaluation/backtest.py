@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from itertools import pairwise
 
 import polars as pl
 
@@ -23,7 +24,7 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
     """Rows of `forecasts`, from every model that had data before `first`."""
     timeline = walk.timeline
     days = refit_days(first, timeline.corpus.day_after)
-    ends = dict(zip(days, [*days[1:], timeline.corpus.day_after], strict=False))
+    ends = dict(pairwise([*days, timeline.corpus.day_after]))
 
     def forecast(tuning: Tuning, targets: Targets, day: dt.date) -> Frames:
         known = Sample(timeline, targets, timeline.before(day, walk.settings.window_days), is_rough=True)
@@ -34,9 +35,7 @@ def forecast_from(walk: WalkForward, first: dt.date) -> pl.DataFrame:
         for day, end in ends.items()
         if not timeline.between(day, end).is_empty
     }
-    return FORECASTS.concat(
-        each["forecasts"] for each in in_vintages(walk, [Vintage(first, slots)], forecast, ends.__getitem__)
-    )
+    return FORECASTS.concat(each["forecasts"] for each in in_vintages(walk, [Vintage(first, slots)], forecast, ends))
 
 
 def forecast_matches(known: Sample, coming: Window, tuning: Tuning, models: Sequence[RatingModel]) -> pl.DataFrame:

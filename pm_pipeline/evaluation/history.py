@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import polars as pl
 
@@ -22,7 +23,7 @@ from pm_pipeline.version import code_version
 def months_before(corpus: Corpus, until: dt.date) -> dict[dt.date, dt.date]:
     """Each month's first day, and the day after its last. The first begins with the first match."""
     days = [corpus.first_date, *month_starts(corpus.first_date, until - dt.timedelta(days=1))]
-    return dict(zip(days, [*days[1:], until], strict=True))
+    return dict(pairwise([*days, until]))
 
 
 def month_by_month(walk: WalkForward, ends: dict[dt.date, dt.date]) -> Iterator[Frames]:
@@ -46,4 +47,4 @@ def month_by_month(walk: WalkForward, ends: dict[dt.date, dt.date]) -> Iterator[
         )
 
     dates = vintage_dates(timeline.corpus.matches["date"])
-    return in_vintages(walk, list(map(vintage, dates, [*dates[1:], dt.date.max])), rate, ends.__getitem__)
+    return in_vintages(walk, list(starmap(vintage, pairwise([*dates, dt.date.max]))), rate, ends)

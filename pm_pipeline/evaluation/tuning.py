@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,7 @@ def tuning_months(timeline: Timeline, targets: Targets, before: dt.date, window_
     starts = month_starts(timeline.corpus.first_date + dt.timedelta(days=WARM_UP_DAYS), before - dt.timedelta(days=1))
     months = [
         (timeline.before(start, window_days), timeline.between(start, end))
-        for start, end in zip(starts, [*starts[1:], before], strict=False)
+        for start, end in pairwise([*starts, before])
     ]
     return [
         Month(Sample(timeline, targets, past, is_rough=True), coming)

@@ -2,12 +2,11 @@
 
 import datetime as dt
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
-import numpy as np
 import polars as pl
 
 from pm_pipeline.cache import Cache
@@ -43,14 +42,16 @@ class WalkForward:
     settings: Settings
     cache: Cache
     progress: Callable[[str], None]
+    known: Callable[[dt.date], object] = (
+        repr  # a fingerprint of what was known before a day, if the cache keeps anything
+    )
     models: Sequence[RatingModel] = MODELS
     forecasts: bool = True  # or it only rates, and needs no baselines
     unconverged: list[str] = field(default_factory=list)  # in the vintages used so far
 
     def key(self, until: dt.date, *more: object) -> str:
         """Changes whenever anything from before `until` does, and for nothing later."""
-        settings, (dates, sums) = [getattr(self.settings, name) for name in LEARNING_SETTINGS], self._running_hashes
-        return digest(int(sums[dates.search_sorted(until, "left")]), settings, *more)
+        return digest(self.known(until), [getattr(self.settings, name) for name in LEARNING_SETTINGS], *more)
 
     def target_models(self, date: dt.date) -> TargetModels:
         def learn() -> TargetModels:
@@ -89,20 +90,6 @@ class WalkForward:
 
         return recall("for-forecasts" if self.forecasts else "for-ratings", learn)
 
-    @cached_property
-    def _running_hashes(self) -> tuple[pl.Series, np.ndarray]:
-        """The date from which each fact can matter, in order; and the sum of the hashes of those before each."""
-        corpus = self.timeline.corpus
-        faced = corpus.placed_shots.select("match_id", "keeper_id").unique().join(corpus.matches, on="match_id")
-        keepers = self.keeper_ratings.join(faced.group_by("keeper_id").agg(pl.col("date").min()), on="keeper_id")
-        parts = (
-            corpus.hashed_matches,
-            keepers.with_columns(hash=keepers.hash_rows(seed=0)),
-            self.timeline.outside.hashes(corpus),
-        )
-        facts = pl.concat(each.select("date", "hash") for each in parts).sort("date")
-        return facts["date"], np.append(np.uint64(0), facts["hash"].to_numpy().cumsum())
-
 
 class Vintage(NamedTuple):
     """What was learned from the matches before one day, and the dates on which it is used."""
@@ -115,15 +102,15 @@ def in_vintages(
     walk: WalkForward,
     vintages: Sequence[Vintage],
     work: Callable[[Tuning, Targets, dt.date], Frames],
-    reach: Callable[[dt.date], dt.date],
+    ends: Mapping[dt.date, dt.date],
 ) -> Iterator[Frames]:
-    """`work` for each date, unless it was done before. `reach` gives the day before which it may need targets."""
+    """`work` for each date, unless it was done before. `ends` has the day before which it may need targets."""
 
     def prepare(vintage: Vintage) -> tuple[Tuning, Iterator[dict[str, bytes]]]:
         learned_on, slots = vintage
         missing = [date for date, (slot, key) in slots.items() if not walk.cache.has(slot, key)]
         models = walk.target_models(learned_on)
-        targets = cache(lambda: walk.targets(models, reach(missing[-1]) if missing else learned_on))
+        targets = cache(lambda: walk.targets(models, ends[missing[-1]] if missing else learned_on))
         tuning = walk.tuning(learned_on, targets)
         if missing:
             walk.progress(f"Rating on {len(missing)} days from {missing[0]} to {missing[-1]}")

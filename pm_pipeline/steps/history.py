@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from pm_pipeline.evaluation import schema
+from pm_pipeline.evaluation.calendar import vintage_dates
 from pm_pipeline.evaluation.history import month_by_month, months_before
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS
 from pm_pipeline.feeds.schema import SIDES
@@ -19,7 +20,7 @@ from pm_pipeline.steps.players import players
 from pm_pipeline.steps.ratings import rating_date, ratings, timeline, unconverged, walk_forward
 from pm_pipeline.table import Frames, Pieces, Table
 
-TABLES = [RATING_HISTORY, STARTER_RATINGS, schema.UNCONVERGED]
+TABLES = [RATING_HISTORY, STARTER_RATINGS, schema.UNCONVERGED]  # the last two fill up as the first is written
 
 
 def _months(inputs: Inputs, which: slice) -> dict[dt.date, dt.date]:
@@ -40,8 +41,10 @@ def _history_of(inputs: Inputs, months: dict[dt.date, dt.date], *more: pl.DataFr
 
 
 def _what_past_months_saw(inputs: Inputs) -> str:
-    end = max(_months(inputs, slice(-1)).values(), default=None)
-    return walk_forward(inputs).key(end, end) if end else ""
+    if not (end := max(_months(inputs, slice(-1)).values(), default=None)):
+        return ""
+    vintages = [day for day in vintage_dates(timeline(inputs).corpus.matches["date"]) if day < end]
+    return walk_forward(inputs).key(end, end, vintages)
 
 
 @step(
@@ -81,10 +84,10 @@ def whole_history(inputs: Inputs, table: Table) -> pl.DataFrame:
     return pl.concat(inputs.read(each, table)[table.name] for each in HISTORY)
 
 
-def history_on(inputs: Inputs, dates: Iterable[dt.date], *columns: str, where: str = "true") -> pl.DataFrame:
-    """Of `rating_history`: these columns, or all."""
+def history_on(inputs: Inputs, dates: Iterable[dt.date], where: str = "true") -> pl.DataFrame:
+    """The rows of `rating_history` that also meet an SQL condition."""
     listed = ", ".join(["NULL", *(f"DATE '{date}'" for date in dates)])
-    return whole_history(inputs, RATING_HISTORY.part(*columns, where=f"{where} AND rating_date IN ({listed})"))
+    return whole_history(inputs, RATING_HISTORY.part(where=f"{where} AND rating_date IN ({listed})"))
 
 
 @step("ratings", [MATCH_FEATURES], [linked, *HISTORY])

@@ -1,12 +1,13 @@
 """Tuning, and today's ratings."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import polars as pl
 
 from pm_pipeline.evaluation.calendar import rating_day, training_cutoff
+from pm_pipeline.evaluation.fingerprints import known_before
 from pm_pipeline.evaluation.schema import TUNING_GRID, UNCONVERGED
 from pm_pipeline.evaluation.tuning import Tuning, tune
 from pm_pipeline.evaluation.walk_forward import LEARNING_SETTINGS, WalkForward
@@ -45,10 +46,15 @@ def targets(inputs: Inputs) -> Targets:
     return timeline(inputs).targets(all_shot_xg(inputs), all_stint_targets(inputs))
 
 
+@view(timeline, keeper_ratings)
+def fingerprints(inputs: Inputs) -> Callable[[dt.date], int]:
+    return known_before(timeline(inputs), keeper_ratings(inputs))
+
+
 def walk_forward(inputs: Inputs) -> WalkForward:
     """History and the backtest share what it remembers."""
     cache = replace(inputs.cache, code_version=code_version(__name__))
-    return WalkForward(timeline(inputs), keeper_ratings(inputs), inputs.settings, cache, progress)
+    return WalkForward(timeline(inputs), keeper_ratings(inputs), inputs.settings, cache, progress, fingerprints(inputs))
 
 
 def unconverged(notes: Iterable[str]) -> dict[str, Iterator[pl.DataFrame]]:

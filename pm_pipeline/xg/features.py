@@ -13,12 +13,12 @@ PITCH_LENGTH, PITCH_WIDTH, GOAL_WIDTH = 105.0, 68.0, 7.32
 GOALS_PER_MINUTE = 1.35 / 90
 LARGEST_LEAD = 5
 TYPICAL_SKILL, SKILL_SPREAD = 75.0, 7.0
+EDITION = pl.col("season").str.tail(2).cast(pl.Int32)  # of FIFA: 18 for 2017-18, and for the calendar year 2018
 
 
 def shot_facts(corpus: Corpus, keeper_ratings: pl.DataFrame) -> pl.DataFrame:
     """The corpus's shots, with their geometry, the value of a goal, and the keeper's skills."""
-    # 2017-18 has edition 18, and so has the calendar year 2018.
-    matches = corpus.matches.select("match_id", "date", FEED, edition=pl.col("season").str.tail(2).cast(pl.Int32))
+    matches = corpus.matches.select("match_id", "date", FEED, edition=EDITION)
     shots = corpus.placed_shots.join(matches, on="match_id", maintain_order="left")
     skills = (
         shots.select("keeper_id", "edition")
