@@ -55,6 +55,7 @@ def connections_kept() -> Iterator[None]:
                 address, poolclass=_KeptPool, connect_args={"timeout": sqlite_event_log.SQLITE_BUSY_TIMEOUT_SECONDS}
             )
         )
+        # A power cut may then lose the last events, which the next run records again.
         sqlalchemy.event.listen(
             engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = NORMAL")
         )

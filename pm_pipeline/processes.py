@@ -7,12 +7,14 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from threading import Thread
 from typing import Any, TypeVar
 
 import psutil
 
+from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.parallel import is_in_a_long_job, thread_count
 
 R = TypeVar("R")
@@ -31,7 +33,10 @@ def in_a_process(work: Callable[..., R], *arguments: Any) -> R:
     helpers = get_reusable_executor(
         thread_count(), timeout=IDLE_SECONDS, initializer=_serve, initargs=[os.getpid()], env=ON_ONE_CORE
     )
-    return helpers.submit(work, *arguments).result()
+    try:
+        return helpers.submit(work, *arguments).result()
+    except BrokenExecutor:
+        raise PlusMinusError("A helper process was stopped, perhaps for lack of memory. Run again to go on.") from None
 
 
 def collect_garbage_rarely() -> None:

@@ -18,6 +18,7 @@ LAST_ACTIONS = ("pass", "cross", "through_ball", "high_ball", "dribble", "duel",
 PERIOD_MINUTES = {1: 45, 2: 45, 3: 15, 4: 15}
 PERIOD_START_MINUTE = {1: 0, 2: 45, 3: 90, 4: 105}
 PERIOD_END_MINUTE = {period: start + PERIOD_MINUTES[period] for period, start in PERIOD_START_MINUTE.items()}
+SHOOT_OUT = 5  # as a period
 MAX_STOPPAGE_MINUTES = 60
 UNKNOWN_PLAYER = "unknown-player-"
 REJECTED, NO_XG, REPAIRED = "rejected", "no xG", "repaired"

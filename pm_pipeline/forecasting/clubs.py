@@ -4,10 +4,11 @@ import polars as pl
 
 from pm_pipeline.feeds.schema import TEAM_SIZE, sides_of
 from pm_pipeline.forecasting.schema import CLUB_LEVELS
+from pm_pipeline.spans import SUMMER_DAYS
 
-SUMMER = pl.duration(days=200)
+SUMMER = pl.duration(days=SUMMER_DAYS)
 # What is kept of a club's distance from its league's mean, and the doubt that is added, in goals per 90.
-SUMMER_KEPT, SUMMER_DOUBT = 0.95, 0.15
+SUMMER_KEPT, SUMMER_DOUBT = 0.95, 0.15  # of its whole strength, and so more than impact keeps of its level alone
 PROMOTED_KEPT, PROMOTED_DOUBT = 0.3, 0.25
 PROMOTED_DEFICIT, UNKNOWN_CUP_CLUB_DEFICIT, UNKNOWN_DOUBT = 0.55, 1.2, 0.7  # below its competition's mean
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from pm_pipeline.feeds.positions import KEEPERS_PEAK_LATER
 from pm_pipeline.recruitment.schema import PROJECTIONS, YEARS_AHEAD, Z_80
+from pm_pipeline.spans import YEAR_DAYS
 
 USUAL_AGE = 26
 KEPT = 0.8  # of one year's movement, in the next
@@ -68,7 +69,7 @@ def described(history: pl.DataFrame) -> pl.DataFrame:
         return ((values * minutes).sum() / minutes.sum()).over("rating_date", *group)
 
     rating, is_keeper = pl.col("rating"), pl.col("position").eq_missing("GK")
-    age = (pl.col("rating_date") - pl.col("birth_date")).dt.total_days() / 365.25 - KEEPERS_PEAK_LATER * is_keeper
+    age = (pl.col("rating_date") - pl.col("birth_date")).dt.total_days() / YEAR_DAYS - KEEPERS_PEAK_LATER * is_keeper
     rows = history.with_columns(
         *(pl.col(part) - mean(pl.col(part), "league") for part in PARTS),
         age=age.fill_null(USUAL_AGE).clip(16, 42),
@@ -97,7 +98,7 @@ def _followed(history: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("then").is_in(dates.implode()))
         for years in YEARS_AHEAD
     )
-    years_ago = (dates.max() - pl.col("rating_date")).dt.total_days() / 365.25
+    years_ago = (dates.max() - pl.col("rating_date")).dt.total_days() / YEAR_DAYS
     return starts.join(ends, on=["player_id", "then"], how="left", maintain_order="left").with_columns(
         pl.col("has_stayed").fill_null(False),
         worth=(MOST_PER_DATE / pl.len().over("rating_date", "years_ahead")).clip(None, 1) / pl.col("years_ahead"),

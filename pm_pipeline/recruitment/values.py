@@ -7,6 +7,7 @@ import polars as pl
 
 from pm_pipeline.ratings.schema import FEW_MINUTES
 from pm_pipeline.recruitment.schema import PLAYER_VALUES
+from pm_pipeline.spans import YEAR_DAYS
 
 OLDEST_VALUE = dt.timedelta(days=730)
 FEWEST_PLAYERS, CALLED_SHARE = 100, 0.2
@@ -20,7 +21,7 @@ def player_values(players: pl.DataFrame, valuations: pl.DataFrame, day: dt.date)
     minutes = pl.col("minutes")
     rows = players.with_columns(
         club=((pl.col("rating") * minutes).sum() / minutes.sum()).over("team_id"),
-        age=(day - pl.col("birth_date")).dt.total_days() / 365.25,
+        age=(day - pl.col("birth_date")).dt.total_days() / YEAR_DAYS,
     ).join(latest, on="player_id", maintain_order="left")
     # Without an age, a veteran would look cheap.
     judged = rows.filter("is_active", minutes >= FEW_MINUTES, pl.col("age").is_not_null())

@@ -14,6 +14,7 @@ from pm_pipeline.queries.players import histories
 from pm_pipeline.queries.squads import squad
 from pm_pipeline.queries.warehouse import Warehouse
 from pm_pipeline.recruitment.schema import YEARS_AHEAD
+from pm_pipeline.spans import YEAR_DAYS
 
 TEMPLATE = resources.files("pm_pipeline.report") / "templates" / "brief.html"
 YEARS_BACK, ALTERNATIVES, OLDER_BY = 3, 3, 2
@@ -69,7 +70,7 @@ def _blank_if_unknown(value: object) -> object:
 def _chart(warehouse: Warehouse, players: list[Row]) -> dict[str, Any]:
     """Points for SVG. Time is in years from the rating date."""
     day: dt.date = warehouse.fit["rating_date"]
-    years_on = (pl.col("rating_date") - day).dt.total_days() / 365.25
+    years_on = (pl.col("rating_date") - day).dt.total_days() / YEAR_DAYS
     pasts = [
         histories(warehouse, [each["player_id"]]).with_columns(at=years_on).filter(pl.col("at") >= -YEARS_BACK)
         for each in players

@@ -58,18 +58,18 @@ def publish(home: Home, frames: Frames, stored: Mapping[str, tuple[Table, Sequen
         for table in WAREHOUSE_TABLES:
             _create(database, table)
         database.commit()
-        # Several threads would shuffle a table, so each has one of its own, and none waits for another's checkpoint.
+        # One thread for each table keeps its rows in order. There is no checkpoint until the end.
         database.execute("SET threads = 1; SET checkpoint_threshold = '1TB'")
         in_threads(fill, sorted(WAREHOUSE_TABLES, key=lambda table: table not in LONGEST))
     swap_in(home)
     remove_drafts(home.store / "waiting")
 
 
-def swap_in(home: Home) -> bool:
-    """False while the newest fit must wait: Windows replaces no file that is open. Elsewhere its reader keeps it."""
+def swap_in(home: Home) -> None:
+    """The newest fit may have to wait: Windows replaces no file that is open. Elsewhere its reader keeps it."""
     newest, *older = home.warehouses
     if newest == home.warehouse:
-        return True
+        return
     set_writable(home.warehouse, True)
     try:
         # A log left by somebody who wrote to the old file would be replayed into the new one.
@@ -78,10 +78,9 @@ def swap_in(home: Home) -> bool:
             superseded.unlink()
         put_in_place(newest, home.warehouse)
     except PermissionError:
-        return False
+        return
     finally:
         set_writable(home.warehouse, False)
-    return True
 
 
 def _create(database: duckdb.DuckDBPyConnection, table: Table) -> None:

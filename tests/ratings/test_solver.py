@@ -8,7 +8,7 @@ import pytest
 
 from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.ratings.models.paper.model import PM
-from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem, Run
+from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem, Regression
 from pm_pipeline.ratings.ridge import conjugate_gradients
 from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.ridge.solver import Ridge
@@ -102,7 +102,7 @@ def test_pm_is_the_papers_regression():
             histories.setdefault(player, []).append((game["date"], game["league"], game["season"]))
     weighted = np.array(rows).T * weights
     exact = np.linalg.solve(weighted @ rows + np.diag([30] * len(names) + list(FIXED_TERMS.values())), weighted @ rates)
-    problem, found = PaperProblem.of(data.sample, [Run(PM.outcome, 400)]), np.zeros(len(exact))
+    problem, found = PaperProblem.of(data.sample, [Regression(PM.outcome, 400)]), np.zeros(len(exact))
     found[problem.columns] = problem.ridge.fit(problem.rates, np.array([[30]]))[0, :, 0]
     assert np.abs(found - exact).max() < 1e-6
     assert np.abs(exact[len(data.timeline.player_ids) : len(names)]).max() > 1e-3

@@ -26,12 +26,11 @@ from pm_pipeline.feeds.parsing.documents import (
 )
 from pm_pipeline.feeds.provider import Deliveries, Delivery, Label, Labelled, Provider, group_around
 from pm_pipeline.feeds.providers.opta_events import GOAL, Event, add_play
-from pm_pipeline.feeds.schema import SIDES, Feed
+from pm_pipeline.feeds.schema import SHOOT_OUT, SIDES, Feed
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.feeds.tabular.dates import parse_date
 
-SHOOT_OUT = 5
 KINDS = {"domestic league": "league", "domestic cup": "cup", "domestic super cup": "cup"}
 
 

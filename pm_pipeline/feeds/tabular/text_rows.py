@@ -1,4 +1,4 @@
-"""Lines of separated text as rows of cells. A line with a stray quote, or with too many cells, costs no other line."""
+"""Lines of separated text as rows of cells. A quote that is never closed, or a cell too many, costs no other line."""
 
 import csv
 from collections.abc import Iterator

@@ -10,12 +10,12 @@ import polars as pl
 from pm_pipeline.feeds.positions import ROLES
 from pm_pipeline.feeds.schema import POSITIONS, SIDES
 from pm_pipeline.memo import Memo
+from pm_pipeline.spans import SUMMER_DAYS
 from pm_pipeline.stints.corpus import Corpus
 
 T = TypeVar("T")
 
 PLACES = (*ROLES, *POSITIONS[1:], None)  # the role, or failing that the line
-SUMMER_DAYS = 200
 
 
 class Matches(NamedTuple):

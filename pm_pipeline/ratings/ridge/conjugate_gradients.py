@@ -14,7 +14,7 @@ import numpy as np
 from pm_pipeline.compiled import compiled, inner
 from pm_pipeline.errors import ConvergenceError
 from pm_pipeline.ratings.ridge.gram import Gram
-from pm_pipeline.ratings.ridge.kernels import advance, eliminate, lower, multiply
+from pm_pipeline.ratings.ridge.kernels import advance, eliminate, multiply, reduce_residual
 from pm_pipeline.ratings.ridge.simd import LANES, Lanes, aligned_zeros, every_lane, load, store
 
 MOST_ITERATIONS = 50_000
@@ -76,7 +76,7 @@ def conjugate_gradients(
 def _iterate(gram: Gram, gain: np.ndarray, v: Vectors, n: Numbers, most_iterations: int) -> bool:
     """Whether it converged. The penalties ascend."""
     zero, shifts = every_lane(0.0), len(n.penalties)
-    _lower_residual(v, n, zero)
+    _step_residual(v, n, zero)
     for shift in range(shifts):
         advance(v.solutions[shift], v.directions[shift], v.z, zero, zero, every_lane(1.0))
     for _ in range(most_iterations):
@@ -85,9 +85,9 @@ def _iterate(gram: Gram, gain: np.ndarray, v: Vectors, n: Numbers, most_iteratio
             for lane in range(LANES):
                 if not np.isfinite(n.norm[0, lane]):
                     return False
-                is_short = n.zeta[shift, lane] * np.sqrt(n.squared_residual[0, lane]) > n.goal[shift, lane]
+                is_unfinished = n.zeta[shift, lane] * np.sqrt(n.squared_residual[0, lane]) > n.goal[shift, lane]
                 is_needed = shift + 1 < shifts and n.is_open[shift + 1, lane] > 0  # the smallest drives the rest
-                n.is_open[shift, lane] *= is_short or is_needed
+                n.is_open[shift, lane] *= is_unfinished or is_needed
                 needed = max(needed, (shift + 1) * int(n.is_open[shift, lane]))
         if not needed:
             return True
@@ -95,7 +95,7 @@ def _iterate(gram: Gram, gain: np.ndarray, v: Vectors, n: Numbers, most_iteratio
         eliminate(v.product, gain, v.directions[0], n.penalties[0], n.curvature[0])
         for lane in range(LANES):
             n.alpha[0, lane] = n.norm[0, lane] / n.curvature[0, lane] if n.is_open[0, lane] else 0.0
-        _lower_residual(v, n, load(n.alpha, 0))
+        _step_residual(v, n, load(n.alpha, 0))
         for lane in range(LANES):
             _shift_steps(n, lane)
         for shift in range(needed):
@@ -105,8 +105,8 @@ def _iterate(gram: Gram, gain: np.ndarray, v: Vectors, n: Numbers, most_iteratio
 
 
 @inner
-def _lower_residual(v: Vectors, n: Numbers, alpha: Lanes) -> None:
-    norm, squared_residual = lower(v.residual, v.product, alpha, v.scaling, v.z)
+def _step_residual(v: Vectors, n: Numbers, alpha: Lanes) -> None:
+    norm, squared_residual = reduce_residual(v.residual, v.product, alpha, v.scaling, v.z)
     store(n.last_norm, 0, load(n.norm, 0))
     store(n.norm, 0, norm)
     store(n.squared_residual, 0, squared_residual)

@@ -68,7 +68,7 @@ def eliminate(
 
 
 @inner
-def lower(
+def reduce_residual(
     residual: np.ndarray, product: np.ndarray, alpha: Lanes, scaling: np.ndarray, z: np.ndarray
 ) -> tuple[Lanes, Lanes]:
     """r = r - α A p, and z = r scaled. It returns r · z and r · r."""

@@ -7,12 +7,11 @@ from pm_pipeline.feeds.parsing.documents import parsed
 from pm_pipeline.feeds.parsing.reports import Minute, ReportBuilder
 from pm_pipeline.feeds.providers.espn.commentary import ATTEMPT, describe_shots
 from pm_pipeline.feeds.providers.espn.layout import Clock, Entry, KeyEvent, Period, Summary
-from pm_pipeline.feeds.schema import OTHER_SIDE, PERIOD_END_MINUTE, PERIOD_START_MINUTE, UNKNOWN_PLAYER
+from pm_pipeline.feeds.schema import OTHER_SIDE, PERIOD_END_MINUTE, PERIOD_START_MINUTE, SHOOT_OUT, UNKNOWN_PLAYER
 from pm_pipeline.feeds.source import SourceFile
 from pm_pipeline.feeds.tabular import cells
 
 SUBSTITUTION, DISMISSAL, OWN_GOAL, HALF_TIME, FULL_TIME = "76", "93", "97", "81", "83"
-SHOOT_OUT = 5
 # ESPN's codes name places on a drawing, and these mean another role in a formation that has the pattern.
 REDRAWN = (
     ("F", r"\d", "CF"),

@@ -7,7 +7,7 @@ from operator import or_
 import polars as pl
 
 from pm_pipeline.feeds import vocabulary
-from pm_pipeline.feeds.schema import BUILDUP_COLUMNS, PERIOD_END_MINUTE, PERIOD_START_MINUTE, SIDES
+from pm_pipeline.feeds.schema import BUILDUP_COLUMNS, PERIOD_END_MINUTE, PERIOD_START_MINUTE, SHOOT_OUT, SIDES
 from pm_pipeline.feeds.tabular import cells
 from pm_pipeline.feeds.tabular.dates import read_dates
 from pm_pipeline.feeds.tabular.sheet import BLANKS, ROW, Sheet
@@ -33,7 +33,6 @@ DISPENSABLE = (
 PLAYER_COLUMNS = ("player_id", "player_in_id", "assist_player_id")
 EVENT_TYPES = ("goal", "own_goal", "substitution", "off", "on", "red_card")
 MINUTE = pl.Struct({"minute": INT, "added": INT})
-SHOOT_OUT = 5
 LONGEST_STOPPAGE_MINUTES = 20  # that is believed when it is not written with a plus
 EDGE_TOLERANCE = 0.05
 

@@ -3,13 +3,18 @@
 import numpy as np
 
 from pm_pipeline.compiled import Record, inner
+from pm_pipeline.feeds.positions import ROLES
+from pm_pipeline.ratings.design.arrays import PLACES
+from pm_pipeline.ratings.models.impact.signs import OUTPUTS
 
-PLACE_WORTH = np.array([1.0] * 8 + [0.1] * 3 + [1e-6])  # a role says more than a line, and a line than nothing
+# A role says more than a line, and a line than nothing.
+PLACE_WORTH = np.array([1.0 if place in ROLES else 0.1 if place else 1e-6 for place in PLACES])
 # The share of the club's minutes, when fit and lately: what is kept of it each match, and the longest absence counted.
 SHARE_KEPT, LONGEST_ABSENCE = np.array([0.975, 0.9]), np.array([2, 4])
 FIRST_SHARE, FIRST_SHARE_MATCHES, SHARE_KEPT_ON_MOVING = 0.4, np.array([4, 1]), 0.5
-# For each of OUTPUTS: the half-life in days, and the nineties of an ordinary record that it is blended with.
-OUTPUT_HALF_LIVES, ORDINARY_NINETIES = np.array([500, 500, 600, 1200]), np.array([10, 12, 30, 120])
+# For each output: the half-life in days, and the nineties of an ordinary record that it is blended with.
+OUTPUT_MEMORY = {"xg": (500, 10), "xg_set_up": (500, 12), "goals": (600, 30), "saves": (1200, 120)}
+OUTPUT_HALF_LIVES, ORDINARY_NINETIES = np.array([OUTPUT_MEMORY[name] for name in OUTPUTS]).T.copy()
 PLACE_HALF_LIFE, ROLE_MEMORY_NINETIES = 500, 3000
 # Their side with them and without, on the pitch and in the prices.
 ON_OFF_HALF_LIVES, OWN_SPREADS = np.array([900, 500]), np.array([0.063, 0.04])

@@ -43,7 +43,7 @@ def _measure(
     state: State, players: np.ndarray, signals: np.ndarray, extra_goals: np.ndarray, day: int, found: Measured
 ) -> None:
     for club in range(len(state.clubs)):
-        found.standings[club] = standing(state, club)
+        found.standings[club] = standing(state, club) if state.clubs[club].league >= 0 else 0.0
     for at in range(len(players)):
         player = state.players[players[at]]
         role, club = usual_role(player, np.int64(-1)), player.club

@@ -11,6 +11,7 @@ from pm_pipeline.ratings.models.impact.opinions import FIFA, VALUE, opinion
 from pm_pipeline.ratings.models.impact.signs import KEEPER, NUMBER, OFFENCE_SHARES, OUTPUTS, PARTS, SIGNS
 from pm_pipeline.ratings.models.impact.state import State
 from pm_pipeline.ratings.models.impact.terms import level_term
+from pm_pipeline.spans import YEAR_DAYS
 
 USUAL_AGE, YOUNGEST, OLDEST = 27.0, 16.0, 42.0
 USUAL_SHARE = 0.65
@@ -53,7 +54,7 @@ def measure_signs(state: State, player: Record, role_number: int, signal: float,
     """Fill in the `signs`."""
     club, role = state.clubs[player.club], state.roles[role_number]
     is_keeper, attack = role_number == KEEPER, OFFENCE_SHARES[role_number] - 0.5
-    age = (day - player.birth_day) / 365.25 - KEEPERS_PEAK_LATER * is_keeper
+    age = (day - player.birth_day) / YEAR_DAYS - KEEPERS_PEAK_LATER * is_keeper
     age = USUAL_AGE if np.isnan(age) else min(max(age, YOUNGEST), OLDEST)
     when_fit = share_of_minutes(player, club, 0) - USUAL_SHARE
     value, is_valued = opinion(player, role, club, VALUE, day), club.has_opinions[VALUE]

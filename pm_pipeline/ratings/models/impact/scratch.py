@@ -6,7 +6,7 @@ import numpy as np
 
 from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.signs import BY_SIGN, PARTS, SIGN_COUNT
-from pm_pipeline.ratings.models.impact.state import SURPRISES, State
+from pm_pipeline.ratings.models.impact.state import SURPRISES_SHAPE, State
 
 # The margin to expect, its variance, the same margin but for on/off, the performance with even numbers, and its noise.
 OUTLOOK = np.dtype([(name, float) for name in ("margin", "variance", "but_for_on_off", "even_performance", "noise")])
@@ -35,7 +35,17 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, state: State, facts: Facts) -> "Scratch":
         terms = np.zeros((np.diff(facts.days).max(initial=0), len(state.levels.shared)))
-        signs, eleven, is_new_league = np.zeros(SIGN_COUNT), np.zeros(SIGN_COUNT), state.members < 0
+        signs, eleven, is_new_league = (
+            np.zeros(SIGN_COUNT),
+            np.zeros(SIGN_COUNT),
+            np.zeros(len(state.members), dtype=bool),
+        )
         return cls(
-            terms, signs, signs.view(BY_SIGN), eleven, np.zeros(len(PARTS) + 1), np.zeros(SURPRISES), is_new_league
+            terms,
+            signs,
+            signs.view(BY_SIGN),
+            eleven,
+            np.zeros(len(PARTS) + 1),
+            np.zeros(SURPRISES_SHAPE),
+            is_new_league,
         )

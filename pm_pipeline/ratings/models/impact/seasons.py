@@ -1,22 +1,24 @@
 """Which league each club is in, and what happens to the levels between one match day and the next."""
 
 from pm_pipeline.compiled import Record, inner
+from pm_pipeline.forecasting.clubs import PROMOTED_DOUBT, PROMOTED_KEPT
 from pm_pipeline.ratings.models.impact.levels import observe_term, revert
 from pm_pipeline.ratings.models.impact.opinions import FIFA, VALUE
 from pm_pipeline.ratings.models.impact.state import State
 from pm_pipeline.ratings.models.impact.terms import HOME_ADVANTAGE, PROMOTED, level_term
+from pm_pipeline.spans import YEAR_DAYS
 
 # Standard deviations in goals per 90, for a whole team. A pair is without outside opinions, and with them.
-NEW_CLUB, NEW_CUP_CLUB, PROMOTED_CLUB = (0.5, 0.28), 0.8, 0.25
+NEW_CLUB, NEW_CUP_CLUB = (0.5, 0.28), 0.8
 SUMMER_DRIFT, HOME_DRIFT_PER_YEAR, LEAGUE_DRIFT_PER_YEAR = 0.1, 0.06, 0.04
 LEAGUE_GIVEN_OPINIONS = 0.15
-SUMMER_KEPT, PROMOTED_KEPT = (0.93, 0.9), 0.3  # of a club's level over its league's
+SUMMER_KEPT = (0.93, 0.9)  # of a club's level over its league's
 BREAK_DAYS = 30
 
 
 @inner
 def let_time_pass(state: State, days: int) -> None:
-    covariance, years = state.levels.covariance, days / 365.25
+    covariance, years = state.levels.covariance, days / YEAR_DAYS
     covariance[HOME_ADVANTAGE, HOME_ADVANTAGE] += years * HOME_DRIFT_PER_YEAR**2
     for competition in range(len(state.members)):
         term = level_term(state.levels, competition)
@@ -47,7 +49,7 @@ def begin_season(state: State, match: Record, side: int) -> None:
     club = state.clubs[number]
     is_new, known = club.season < 0, int(has_opinions(club))
     kept = 0.0 if is_new else PROMOTED_KEPT if is_promoted else SUMMER_KEPT[known]
-    in_a_league = PROMOTED_CLUB if is_promoted else NEW_CLUB[known] if is_new else SUMMER_DRIFT
+    in_a_league = PROMOTED_DOUBT if is_promoted else NEW_CLUB[known] if is_new else SUMMER_DRIFT
     revert(levels, number, kept, in_a_league if match.is_league else NEW_CUP_CLUB)
     # What is not kept comes from its league, or from the middle of the two if it has changed leagues.
     for league in (match.competition, match.competition if is_new or is_promoted else club.league):

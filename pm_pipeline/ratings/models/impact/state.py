@@ -12,7 +12,8 @@ from pm_pipeline.ratings.models.impact.terms import first_levels
 
 USUAL_OPINIONS = (np.log(3e6), 73.0)  # until starters have been seen
 FIRST_NOISE, FIRST_NOISE_MATCHES = (2.6, 1.2), 100  # a match's variance, without shots and with them
-SURPRISES = (2, 2)  # on the pitch and in the prices: how far the side beat expectation, and over how many matches
+# On the pitch and in the prices: how far the side beat expectation, and over how many matches.
+SURPRISES_SHAPE = (2, 2)
 
 PLAYER = np.dtype(
     [
@@ -30,9 +31,9 @@ PLAYER = np.dtype(
         ("available", float, 2),
         ("outputs", float, len(OUTPUTS)),
         ("exposures", float, len(OUTPUTS)),  # the nineties in which each output could be counted
-        ("on", float, SURPRISES),
-        ("off", float, SURPRISES),
-        ("club_surprises_seen", float, SURPRISES),
+        ("on", float, SURPRISES_SHAPE),
+        ("off", float, SURPRISES_SHAPE),
+        ("club_surprises_seen", float, SURPRISES_SHAPE),
         ("club_matches_seen", float),
         ("opinions", float, len(OPINIONS)),
         ("opinion_days", float, len(OPINIONS)),
@@ -48,7 +49,7 @@ CLUB = np.dtype(
         ("season", int),
         ("last_day_in_season", float),
         ("matches", float),
-        ("surprises", float, SURPRISES),
+        ("surprises", float, SURPRISES_SHAPE),
         ("has_opinions", np.int8, len(OPINIONS)),
         ("usual_opinions", float, len(OPINIONS)),
         ("usual_eleven", float, len(SIGNS)),

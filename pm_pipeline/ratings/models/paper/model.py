@@ -9,7 +9,7 @@ import numpy as np
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings.model import Fit, Month, Parameters, RatingModel
 from pm_pipeline.ratings.models.paper.fit import PaperFit
-from pm_pipeline.ratings.models.paper.regression import Outcome, PaperProblem, Run
+from pm_pipeline.ratings.models.paper.regression import Outcome, PaperProblem, Regression
 from pm_pipeline.ratings.ridge.simd import LANES
 from pm_pipeline.ratings.ridge.solver import EXACT, ROUGH
 from pm_pipeline.ratings.sample import Sample
@@ -27,7 +27,7 @@ class PaperModel(RatingModel):
     def fit_together(cls, sample: Sample, parameters: Mapping[Self, Parameters]) -> Sequence[Fit]:
         """The solver takes several problems in the time of one."""
         problem = PaperProblem.of(
-            sample, [Run(model.outcome, each.half_life_days) for model, each in parameters.items()]
+            sample, [Regression(model.outcome, each.half_life_days) for model, each in parameters.items()]
         )
         penalties = [each.penalty for each in parameters.values()]
         (estimates,) = problem.ridge.fit(problem.rates, np.array([penalties]), ROUGH if sample.is_rough else EXACT)
@@ -49,8 +49,10 @@ class PaperModel(RatingModel):
 
     def grid_problem(self, pasts: Sequence[Sample], settings: Settings) -> PaperProblem:
         """Each half-life on each of the samples, which are in order."""
-        runs = [Run(self.outcome, days, past.window) for past in pasts for days in settings.half_lives_days]
-        return PaperProblem.of(replace(pasts[0], window=pasts[0].window.through(pasts[-1].window)), runs)
+        regressions = [
+            Regression(self.outcome, days, past.window) for past in pasts for days in settings.half_lives_days
+        ]
+        return PaperProblem.of(replace(pasts[0], window=pasts[0].window.through(pasts[-1].window)), regressions)
 
 
 def filling_the_lanes(months: Sequence[Month], settings: Settings) -> list[Sequence[Month]]:

@@ -17,7 +17,7 @@ Outcome = Callable[[Sample], np.ndarray]  # of each stint, for the home side; Na
 FIXED_TERMS = dict(zip(HOME_AND_RED_CARDS, (0.0, 1.0, 10.0, 10.0), strict=True))  # with their penalties
 
 
-class Run(NamedTuple):
+class Regression(NamedTuple):
     outcome: Outcome
     half_life_days: float
     window: Window | None = None  # if it is only a part of the sample's
@@ -37,22 +37,22 @@ def paper_design(timeline: Timeline) -> Design:
 
 @dataclass(frozen=True)
 class PaperProblem:
-    """One problem for each run, on the columns that the window uses."""
+    """One problem for each regression, on the columns that the window uses."""
 
     ridge: Ridge
     rates: np.ndarray  # the targets per 90 minutes
     columns: np.ndarray  # of `paper_design`
 
     @classmethod
-    def of(cls, sample: Sample, runs: Sequence[Run]) -> "PaperProblem":
+    def of(cls, sample: Sample, regressions: Sequence[Regression]) -> "PaperProblem":
         timeline, window = sample.timeline, sample.window
         design = timeline.derived(paper_design).of_matches(window.matches)
         is_kept = design.is_used()
         is_kept[-len(FIXED_TERMS) :] = True
         columns, nineties = np.flatnonzero(is_kept), timeline.stints.nineties[window.stints]
-        rates = {outcome: outcome(sample) / nineties for outcome in {run.outcome for run in runs}}
-        weights = np.zeros((window.match_count, len(runs)))
-        for number, (outcome, half_life, part) in enumerate(runs):
+        rates = {outcome: outcome(sample) / nineties for outcome in {run.outcome for run in regressions}}
+        weights = np.zeros((window.match_count, len(regressions)))
+        for number, (outcome, half_life, part) in enumerate(regressions):
             part = part or window
             own = slice(part.matches.start - window.matches.start, part.matches.stop - window.matches.start)
             is_known = ~np.isnan(rates[outcome][design.starts[own]])
@@ -63,7 +63,7 @@ class PaperProblem:
         )
         ridge = Ridge(design.keeping(columns), nineties, weights, fixed_penalties, competitions)
         known = {outcome: np.where(np.isnan(each), 0, each) for outcome, each in rates.items()}
-        return cls(ridge, np.column_stack([known[run.outcome] for run in runs]), columns)
+        return cls(ridge, np.column_stack([known[run.outcome] for run in regressions]), columns)
 
     def only(self, run: int) -> "PaperProblem":
         ridge = replace(self.ridge, match_weights=self.ridge.match_weights[:, [run]])
