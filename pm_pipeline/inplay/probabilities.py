@@ -4,14 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
-from scipy.linalg import expm
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.inplay.hazards import BIN_EDGES, BINS, CUT, STATES, Hazards
 from pm_pipeline.inplay.schema import INPLAY
 
 LARGEST_LEAD = 10
 LEADS = np.arange(-LARGEST_LEAD, LARGEST_LEAD + 1)
 LARGEST_PUBLISHED_LEAD = 5
+SERIES_TERMS = 10
 
 
 @lru_cache(maxsize=256)  # each season of a league asks again
@@ -23,21 +24,35 @@ def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarra
     factors = hazards.league_factors.get(league, (1.0, 1.0, 1.0))
     cut_lead = LEADS.clip(-CUT, CUT) + CUT
     home, away = (hazards.goals[venue][:, cut_lead] * factors[venue] for venue in ((2, 2) if is_neutral else (0, 1)))
-    away = away[:, ::-1, ::-1]
-    states = np.arange(len(LEADS) * len(STATES)).reshape(len(LEADS), len(STATES))
-    around = np.pad(states, 1, mode="edge")  # at the edge, a move changes nothing
-    moves = (around[2:, 1:-1], around[:-2, 1:-1], around[1:-1, 2:], around[1:-1, :-2])
-    chances = np.empty((91, states.size, 3))
-    chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0]).repeat(len(STATES), axis=0)
-    for time_bin in reversed(range(BINS)):
-        generator, red_cards = np.zeros((states.size, states.size)), hazards.red_cards[time_bin]
-        for after, rate in zip(moves, (home[time_bin], away[time_bin], red_cards, red_cards), strict=True):
-            generator[states, after] += rate
-            generator[states, states] -= rate
-        one_minute = expm(generator)
-        for minute in reversed(range(BIN_EDGES[time_bin], BIN_EDGES[time_bin + 1])):
-            chances[minute] = one_minute @ chances[minute + 1]
-    return chances.clip(0, 1).reshape(91, *states.shape, 3)
+    chances = np.zeros((91, len(LEADS), len(STATES), 3))
+    chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0])[:, None]
+    by_minute = np.arange(BINS).repeat(np.diff(BIN_EDGES))
+    rates = (np.ascontiguousarray(each[by_minute]) for each in (home, away[:, ::-1, ::-1], hazards.red_cards))
+    _work_backwards(*rates, chances, np.zeros((SERIES_TERMS, *chances.shape[1:])))
+    return chances.clip(0, 1)
+
+
+@compiled
+def _work_backwards(
+    home: np.ndarray, away: np.ndarray, red_cards: np.ndarray, chances: np.ndarray, series: np.ndarray
+) -> None:
+    """By the series for exp(Q). At the largest lead or manpower, a further move changes nothing."""
+    _, leads, states, results = chances.shape
+    for minute in range(len(chances) - 2, -1, -1):
+        for order in range(len(series)):
+            last = series[order - 1]
+            for lead, men, result in np.ndindex(leads, states, results):
+                if order:
+                    same = last[lead, men, result]
+                    term = home[minute, lead, men] * (last[min(lead + 1, leads - 1), men, result] - same)
+                    term += away[minute, lead, men] * (last[max(lead - 1, 0), men, result] - same)
+                    term += red_cards[minute] * (last[lead, min(men + 1, states - 1), result] - same)
+                    term += red_cards[minute] * (last[lead, max(men - 1, 0), result] - same)
+                    term /= order
+                else:
+                    term = chances[minute + 1, lead, men, result]
+                series[order, lead, men, result] = term
+                chances[minute, lead, men, result] += term
 
 
 def chances_at(hazards: Hazards, moments: pl.DataFrame) -> pl.DataFrame:
