@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import msgspec
 import polars as pl
 from unidecode import unidecode
 
@@ -134,4 +135,5 @@ def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]
 
 def _by_column(frames: Frames) -> dict[str, Any]:
     rounded = pl.selectors.float().as_expr().round(5)
-    return {name: frame.with_columns(rounded).to_dict(as_series=False) for name, frame in frames.items()}
+    lists = {name: frame.lazy().with_columns(rounded).select(pl.all().implode()) for name, frame in frames.items()}
+    return {name: msgspec.Raw(each.collect(engine="in-memory").write_ndjson().strip()) for name, each in lists.items()}
