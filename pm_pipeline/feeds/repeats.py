@@ -24,10 +24,12 @@ def merge_deliveries(feeds: list[Feed]) -> Feed:
     """One league-season from all that deliver it. A match stops waiting once any of them has its score."""
     feeds = feeds or [Feed()]
     played = [pl.col("match_id").is_in(feed.listed_matches.filter(IS_PLAYED)["match_id"].implode()) for feed in feeds]
-    copies = {
-        table.name: [getattr(feed, table.name).filter(is_played) for feed, is_played in zip(feeds, played, strict=True)]
-        for table in (PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS)
-    }
+
+    def of_played(name: str) -> list[pl.DataFrame]:
+        tables = (getattr(feed, name) for feed in feeds)
+        return [rows.filter(is_played) if rows.height else rows for rows, is_played in zip(tables, played, strict=True)]
+
+    copies = {table.name: of_played(table.name) for table in (PERIODS, LINEUPS, EVENTS, TOUCHES, SHOTS)}
     merged = merge_repeats(copies | {"listed_matches": [feed.listed_matches for feed in feeds]})
     findings = FINDINGS.concat([*(feed.findings for feed in feeds), merged["findings"]]).unique().sort(pl.all())
     return Feed.of(
@@ -37,6 +39,8 @@ def merge_deliveries(feeds: list[Feed]) -> Feed:
 
 def one_row_each(people: pl.DataFrame) -> pl.DataFrame:
     """The commonest known value of each column for each player, whatever the order of the rows."""
+    if people["player_id"].n_unique() == people.height:
+        return people.sort("player_id")
     return people.group_by("player_id").agg(pl.all().drop_nulls().mode().min()).sort("player_id")
 
 

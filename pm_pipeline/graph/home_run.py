@@ -54,7 +54,7 @@ class HomeRun(Run):
     def read(self, step: Step, results: Sequence[Result], tables: Sequence[Table] = ()) -> Frames:
         tables = tables or step.tables
         if isinstance(step, Source):
-            parts = [step.read(self.delivered, result.partition) for result in results]
+            parts = [step.read(self.delivered, result.partition, tables) for result in results]
             return {table.name: table.concat(part[table.name] for part in parts) for table in tables}
         return read_tables([result.path for result in results if result.path], tables)
 

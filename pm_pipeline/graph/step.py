@@ -90,10 +90,10 @@ class Step(Reader):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Source(Step):
-    """Tables that the user delivered. Both functions also take the league-season, or None."""
+    """Tables that the user delivered. Both functions take the league-season or None, and `read` the tables wanted."""
 
     fingerprint: Callable[["Delivered", Any], object]
-    read: Callable[["Delivered", Any], Frames]
+    read: Callable[["Delivered", Any, Sequence[Table]], Frames]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

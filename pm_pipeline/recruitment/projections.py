@@ -13,13 +13,13 @@ from pm_pipeline.spans import YEAR_DAYS
 USUAL_AGE = 26
 KEPT = 0.8  # of one year's movement, in the next
 HALF_LIFE_YEARS = 3  # of what is learned; for the doubt, which falls as the ratings mature, a third of that
-PARTS = ("from_league", "from_club", "from_prior", "from_opinion", "from_own_minutes")
 
 # The defaults are from six leagues' ratings before July 2020. They count for so many players followed for a year.
 WEIGHTS_WORTH, DOUBT_WORTH = 3000, 400
 MOST_PER_DATE = 600  # players who are followed from one date share that year's accidents, and count for no more
 AGEING = {"any_age": 0.002, "under_21": 0.0, "under_25": 0.0018, "over_25": -0.002, "over_29": -0.0007}
-DRIFT = dict(zip(PARTS, (-0.25, -0.18, -0.11, -0.2, -0.17), strict=True))
+DRIFT = {"from_league": -0.25, "from_club": -0.18, "from_prior": -0.11, "from_opinion": -0.2, "from_own_minutes": -0.17}
+PARTS = tuple(DRIFT)
 DRIFT |= {"club": 0.07, "league": -0.02, "stands_out": 0.05, "offence": 0.08, "keeper": 0.002, "proven_prior": 0.0}
 DOUBT = {"usual": -0.94, "years": 0.41, "youth": 0.12, "experience": -0.1}  # in logs, against the ratings' spread
 LEAVING_FROM, LEAVING = 30, 0.044  # each year past that age adds this much to the yearly chance of leaving

@@ -10,6 +10,7 @@ from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.schema import (
     FIFA_ROWS,
     LEAGUES,
+    LISTED_MATCHES,
     MATCH_TABLES,
     MEMBERSHIPS,
     ODDS_ROWS,
@@ -36,13 +37,13 @@ def all_files_are_readable(_: Inputs, frames: Frames) -> pl.DataFrame:
     return frames[PROBLEMS.name].filter(pl.col("level").is_in(["failed", "stale"]))
 
 
-def _files(delivered: Delivered, _: None) -> Frames:
+def _files(delivered: Delivered, *_: object) -> Frames:
     catalogue = delivered.catalogue
     states = STATES.from_rows({"partition": key, "state": state} for key, state in catalogue.states.items())
     return {SOURCE_FILES.name: catalogue.file_rows(), PROBLEMS.name: catalogue.problem_rows(), STATES.name: states}
 
 
-def _league_seasons(delivered: Delivered, _: None) -> Frames:
+def _league_seasons(delivered: Delivered, *_: object) -> Frames:
     catalogue = delivered.catalogue
     return {
         FOUND.name: FOUND.from_rows(
@@ -54,8 +55,10 @@ def _league_seasons(delivered: Delivered, _: None) -> Frames:
 def _reference(name: str, providers: Sequence[str], tables: Sequence[Table], description: str) -> Source:
     """The rows of the earlier providers come first."""
 
-    def read(delivered: Delivered, _: None) -> Frames:
-        feeds = [delivered.catalogue.of_provider(each).read_parts(delivered.home, REFERENCE) for each in providers]
+    def read(delivered: Delivered, *_: object) -> Frames:
+        feeds = [
+            delivered.catalogue.of_provider(each).read_parts(delivered.home, REFERENCE, tables) for each in providers
+        ]
         return {
             table.name: table.concat(
                 table.concat(getattr(feed, table.name) for feed in of_one).sort(pl.all()) for of_one in feeds
@@ -77,7 +80,13 @@ def _reference(name: str, providers: Sequence[str], tables: Sequence[Table], des
     )
 
 
-def _manual_links(delivered: Delivered, _: None) -> Frames:
+def _feed(delivered: Delivered, partition: str, wanted: Sequence[Table]) -> Frames:
+    """Merging compares every table, but the list of matches can be had from itself."""
+    needed = wanted if list(wanted) == [LISTED_MATCHES] else ()
+    return merge_deliveries(delivered.catalogue.read_parts(delivered.home, partition, needed)).frames()
+
+
+def _manual_links(delivered: Delivered, *_: object) -> Frames:
     if isinstance(delivered.manual_links, FeedError):
         raise delivered.manual_links
     return {OVERRIDES.name: delivered.manual_links}
@@ -100,7 +109,7 @@ league_seasons = Source(
     description="One row per league and season in the source files. Each is a partition.",
     module=__name__,
     tables=[FOUND],
-    fingerprint=lambda delivered, _: digest(_league_seasons(delivered, None)[FOUND.name]),
+    fingerprint=lambda delivered, _: digest(_league_seasons(delivered)[FOUND.name]),
     read=_league_seasons,
 )
 raw_feed = Source(
@@ -112,9 +121,7 @@ raw_feed = Source(
     tables=MATCH_TABLES,
     is_partitioned=True,
     fingerprint=lambda delivered, partition: delivered.catalogue.fingerprint(partition),
-    read=lambda delivered, partition: merge_deliveries(
-        delivered.catalogue.read_parts(delivered.home, partition)
-    ).frames(),
+    read=_feed,
 )
 raw_odds = _reference("raw_odds", ["odds"], [ODDS_ROWS], "One row per match and bookmaker in the odds files.")
 raw_fifa = _reference("raw_fifa", ["fifa"], [FIFA_ROWS], "One row per player and edition in EA FIFA's tables.")

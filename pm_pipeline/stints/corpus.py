@@ -49,7 +49,9 @@ class Corpus:
         for name, starts in self.starts.items():
             first, lengths, frame = starts[kept], starts[kept + 1] - starts[kept], getattr(self, name)
             rows[name] = frame.slice(first[0], lengths.sum()) if is_stretch else frame[ranges(first, lengths)]
-        return replace(self, matches=self.matches[kept], **rows)
+        part = replace(self, matches=self.matches[kept], **rows)
+        vars(part)["starts"] = {name: np.append(0, np.diff(each)[kept].cumsum()) for name, each in self.starts.items()}
+        return part
 
     def before(self, date: dt.date) -> "Corpus":
         return self.where(pl.col("date") < date)

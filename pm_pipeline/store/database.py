@@ -136,4 +136,5 @@ def _reader() -> duckdb.DuckDBPyConnection:
 
 @cache
 def _writer() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config=READING)
+    """It does without the kinds of compression that take longest to try."""
+    return duckdb.connect(config=READING | {"disabled_compression_methods": "alp,alprd,chimp,patas,zstd"})

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -173,8 +174,9 @@ class Catalogue(Struct, dict=True):
         """Of the content alone, so that a second copy or a new file name changes nothing."""
         return digest(sorted({part.digest for part in self.parts.get(partition, [])}))
 
-    def read_parts(self, home: Home, partition: str) -> list[Feed]:
-        return [Feed.of(read_part(home, part)) for part in self.parts.get(partition, [])]
+    def read_parts(self, home: Home, partition: str, tables: Sequence[Table] = ()) -> list[Feed]:
+        """With these tables, or all."""
+        return [Feed.of(read_part(home, part, tables)) for part in self.parts.get(partition, [])]
 
 
 def parsed_folder(home: Home) -> Path:
@@ -194,10 +196,11 @@ def write_part(home: Home, name: str, feed: Feed) -> Part:
     return Part(path.name, digest(*(frame.select(pl.exclude(FILE_COLUMNS)) for frame in frames.values())))
 
 
-def read_part(home: Home, part: Part) -> Frames:
+def read_part(home: Home, part: Part, tables: Sequence[Table] = ()) -> Frames:
     try:
         with zipfile.ZipFile(parsed_folder(home) / part.file_name) as archive:
-            return {name: pl.read_ipc(io.BytesIO(archive.read(name))) for name in archive.namelist()}
+            names = [name for name in archive.namelist() if not tables or name in (table.name for table in tables)]
+            return {name: pl.read_ipc(io.BytesIO(archive.read(name))) for name in names}
     except (FileNotFoundError, zipfile.BadZipFile):
         discard(parsed_folder(home) / part.file_name)  # so that the next scan knows, whatever its size
         raise DamagedStoreError(

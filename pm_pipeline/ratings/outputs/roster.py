@@ -12,16 +12,16 @@ from pm_pipeline.ratings.design.timeline import HOME_AND_RED_CARDS, Timeline, Wi
 def club_roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:
     """One row per club of the window, in its order."""
     match, side = np.divmod(largest(hierarchy.matches.clubs.ravel(), np.arange(hierarchy.matches.clubs.size)), 2)
-    latest = timeline.corpus.matches[match + hierarchy.first_match]
+    latest = timeline.corpus.matches.select("match_id", "home_team", "away_team")[match + hierarchy.first_match]
     return pl.DataFrame(
         {
             "team_id": timeline.club_ids.gather(hierarchy.clubs),
             "team": latest["home_team"].zip_with(pl.Series(side == 0), latest["away_team"]),
-            "league": timeline.competitions.gather(hierarchy.latest_league),
+            "league": timeline.competitions.extend_constant(None, 1).gather(hierarchy.latest_league),
             "latest_match_id": latest["match_id"],
             "comparison_group": hierarchy.groups,
         }
-    ).with_columns(pl.when(pl.Series(hierarchy.latest_league >= 0)).then("league"))
+    )
 
 
 def roster(timeline: Timeline, hierarchy: Hierarchy) -> pl.DataFrame:

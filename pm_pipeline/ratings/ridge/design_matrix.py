@@ -42,7 +42,10 @@ class Design:
 
     def of_matches(self, matches: slice) -> "Design":
         starts = self.starts[matches.start : matches.stop + 1]
-        return Design(self.steps[starts[0] : starts[-1]], starts - starts[0])
+        pointers = self.steps.indptr[starts[0] : starts[-1] + 1]
+        entries, shape = slice(pointers[0], pointers[-1]), (len(pointers) - 1, self.steps.shape[1])
+        parts = (self.steps.data[entries], self.steps.indices[entries], pointers - pointers[0])
+        return Design(sparse.csr_array(parts, shape=shape), starts - starts[0])
 
     def keeping(self, columns: np.ndarray) -> "Design":
         """`columns` is in ascending order, and holds every column that has an entry."""
