@@ -13,7 +13,8 @@ from numba.extending import register_jitable
 from pm_pipeline.version import code_version
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Record = Any  # one element of a structured array, whose fields compiled code reads as attributes
+Records = Any  # a structured array, whose fields are read as attributes
+Record = Any  # one of its elements
 
 
 def compiled(function: Function) -> Function:
@@ -31,7 +32,7 @@ def inner(function: Function) -> Function:
     return register_jitable(error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
 
 
-def records(**fields: np.ndarray) -> np.recarray:
+def records(**fields: np.ndarray) -> Records:
     """One for each row of the arrays. Truths become 0 and 1, as Numba takes no array of them in a record."""
     fields = {name: each.view(np.int8) if each.dtype == bool else each for name, each in fields.items()}
     layout = np.dtype([(name, each.dtype, each.shape[1:]) for name, each in fields.items()], align=True)

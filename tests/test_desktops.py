@@ -87,9 +87,10 @@ def test_redirected_output_has_every_letter_and_no_escape_whatever_the_code_page
 def test_the_solver_works_with_nowhere_to_cache():
     script = (
         "from numba.core import caching; caching.CacheImpl._locator_classes = []\n"
-        "from pm_pipeline.ratings.ridge import simd, solver; print(simd.compiled(lambda: 7)())"
+        "import numpy as np; from pm_pipeline.ratings.ridge.design_matrix import Design\n"
+        "print(Design.of_columns(np.array([0, 2]), np.array([1, 7])).times(np.ones((1, 1)))[1, 0])"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "7\n"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "7.0\n"
 
 
 def test_a_killed_command_takes_all_its_processes_with_it(tmp_path):

@@ -58,7 +58,7 @@ def test_a_full_disk_gives_one_message_however_it_is_wrapped(cause):
 def test_a_probit_that_did_not_converge_is_in_the_notes(small_tables, tmp_path, monkeypatch):
     for name in ("FEWEST_MATCHES", "FEWEST_OF_EACH_RESULT", "WARM_UP_MATCHES"):
         monkeypatch.setattr(tuning, name, 1)
-    monkeypatch.setattr(probit, "SETTLED_STEP", 0)
+    monkeypatch.setattr(probit, "SETTLED_ROUGHLY", 0)
     refresh(home := with_tables(tmp_path, only(small_tables, pl.int_range(pl.len()) < 36)), penalties=[100])
     notes = table_of(home, "notes")["note"]
     for beginning in ("In today's ratings", "From the matches before"):
@@ -66,7 +66,7 @@ def test_a_probit_that_did_not_converge_is_in_the_notes(small_tables, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    ("limit", "words"), [("SETTLED_GRADIENT", "its probit did not"), ("SETTLED_STEP", "grid points")]
+    ("limit", "words"), [("SETTLED_EXACTLY", "its probit did not"), ("SETTLED_ROUGHLY", "grid points")]
 )
 def test_a_probit_that_did_not_converge_is_named_and_not_used(limit, words, simulated, monkeypatch):
     monkeypatch.setattr(probit, limit, 0)

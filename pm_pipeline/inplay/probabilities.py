@@ -27,8 +27,10 @@ def result_chances(hazards: Hazards, league: str, is_neutral: bool) -> np.ndarra
     chances = np.zeros((91, len(LEADS), len(STATES), 3))
     chances[90] = np.column_stack([LEADS > 0, LEADS == 0, LEADS < 0])[:, None]
     by_minute = np.arange(BINS).repeat(np.diff(BIN_EDGES))
-    rates = (np.ascontiguousarray(each[by_minute]) for each in (home, away[:, ::-1, ::-1], hazards.red_cards))
-    _work_backwards(*rates, chances, np.zeros((SERIES_TERMS, *chances.shape[1:])))
+    home, away, red_cards = (
+        np.ascontiguousarray(each[by_minute]) for each in (home, away[:, ::-1, ::-1], hazards.red_cards)
+    )
+    _work_backwards(home, away, red_cards, chances, np.zeros((SERIES_TERMS, *chances.shape[1:])))
     return chances.clip(0, 1)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from pm_pipeline.forecasting.outlook import Outlook
 from pm_pipeline.forecasting.probit import Probit, brier, cross_validated_brier, fit_probit, folds_of
@@ -18,7 +19,15 @@ def test_a_planted_probit_is_recovered():
     assert fit_probit(*played(20_000)) == pytest.approx(PLANTED, abs=0.03)
 
 
-def test_the_quick_cross_validation_agrees_with_fitting_statsmodels_to_each_fold():
+def test_the_fit_is_that_of_statsmodels_when_each_match_is_also_seen_from_the_away_side():
+    edges, has_home, results = played(600)
+    covariates = np.column_stack([edges, has_home])
+    model = OrderedModel(np.append(2 - results, results), np.vstack([covariates, -covariates]))
+    slope, home, lower_cut, _ = model.fit(method="newton", disp=False).params
+    assert fit_probit(edges, has_home, results)[:3] == pytest.approx((slope, home, -lower_cut), abs=1e-5)
+
+
+def test_the_quick_cross_validation_agrees_with_a_full_fit_to_each_fold():
     edges, has_home, results = played(600)
     errors = []
     for folds in folds_of(600):

@@ -105,7 +105,7 @@ def test_an_edit_remakes_only_what_it_can_change(with_a_toy):
 
 @pytest.mark.parametrize(
     ("library", "users", "others"),
-    [("scipy", {"ratings", "xg_model"}, {"raw_feed"}), ("statsmodels", {"tuning_grid"}, {"stints", "xg_model"})],
+    [("scipy", {"ratings", "xg_model"}, {"raw_feed"}), ("numba", {"tuning_grid"}, {"stints"})],
 )
 def test_a_new_library_changes_the_code_version_of_the_steps_that_use_it(library, users, others, monkeypatch):
     before, installed = {step.name: step.code_version for step in STEPS}, metadata.version

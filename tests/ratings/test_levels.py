@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pm_pipeline.ratings.models.impact.levels import Levels
+from pm_pipeline.ratings.models.impact.levels import Levels, expect, observe
 
 SHARED, CLUBS = 3, 12
 
@@ -12,7 +12,9 @@ def after_rounds(rounds, seed):
     """The mean and variance of a coming round's margins: ours, and the exact ones."""
     rng = np.random.default_rng(seed)
     loadings, variances = rng.normal(0, 0.3, (CLUBS, SHARED)), rng.uniform(0.1, 0.3, CLUBS)
-    ours = Levels(np.zeros(SHARED), np.eye(SHARED), np.zeros(CLUBS), loadings.copy(), variances.copy())
+    ours = Levels.of(np.zeros(SHARED), np.eye(SHARED), CLUBS)._replace(
+        loadings=loadings.copy(), variances=variances.copy()
+    )
     root = np.block([[np.eye(SHARED), np.zeros((SHARED, CLUBS))], [loadings, np.diag(variances**0.5)]])
     mean, covariance, truth = np.zeros(len(root)), root @ root.T, root @ rng.normal(size=len(root))
     for number in range(rounds + 1):
@@ -20,10 +22,12 @@ def after_rounds(rounds, seed):
         rows = np.hstack([terms, np.eye(CLUBS)[clubs[:, 0]] - np.eye(CLUBS)[clubs[:, 1]]])
         if number < rounds:
             margins = rows @ truth + rng.normal(size=len(rows))
-            ours.observe(terms, clubs, margins, 1.0)
+            for row, (home, away), margin in zip(terms, clubs, margins, strict=True):
+                observe(ours, row, home, away, margin, 1.0)
             gain = covariance @ rows.T @ np.linalg.inv(rows @ covariance @ rows.T + np.eye(len(rows)))
             mean, covariance = mean + gain @ (margins - rows @ mean), covariance - gain @ rows @ covariance
-    return ours.expect(terms, clubs), (rows @ mean, np.diag(rows @ covariance @ rows.T))
+    expected = np.array([expect(ours, row, *pair) for row, pair in zip(terms, clubs, strict=True)]).T
+    return expected, (rows @ mean, np.diag(rows @ covariance @ rows.T))
 
 
 @pytest.mark.parametrize("seed", range(5))

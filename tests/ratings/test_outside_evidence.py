@@ -23,7 +23,7 @@ DAY = dt.date(2017, 11, 1)
 
 def fitted(data, model=IMPACT, corpus=None, **outside):
     timeline = Timeline.of(corpus or data.corpus, Outside(**outside))
-    return model.fit(Sample(timeline, replace(data.sample.targets, memo={}), data.sample.window), model.default)
+    return model.fit(Sample(timeline, replace(data.sample.targets), data.sample.window), model.default)
 
 
 def agreement(fit, data):
@@ -111,7 +111,7 @@ def test_tiers_order_leagues_that_nothing_else_connects_and_say_how_firmly():
 
 def test_the_order_in_which_dates_are_asked_for_changes_nothing(simulated):
     def ratings(months):
-        targets, timeline = replace(simulated.sample.targets, memo={}), simulated.timeline
+        targets, timeline = replace(simulated.sample.targets), simulated.timeline
         samples = {month: Sample(timeline, targets, timeline.before(dt.date(2017, month, 1), 730)) for month in months}
         found = {month: IMPACT.fit(sample, IMPACT.default).ratings() for month, sample in samples.items()}
         return pl.concat(found[month] for month in sorted(found))

@@ -168,7 +168,8 @@ def test_the_published_ratings_add_up_to_the_margin_that_the_backtest_forecasts(
     published = matches["lead"].to_numpy() + [
         terms["home_advantage"] + terms[f"extra_home_advantage:{each}"] for each in matches["league"]
     ]
-    forecast = fit.replay.forecasts(timeline.between(day, day + dt.timedelta(1))).margin
+    coming = timeline.between(day, day + dt.timedelta(1))
+    forecast = fit.replay.beliefs(coming).matches["margin"][coming.matches]
     assert matches["is_known"].sum() > 10
     assert np.abs(published - forecast)[matches["is_known"]].max() < 0.05 < forecast.std() / 5
 

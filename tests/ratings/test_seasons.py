@@ -1,9 +1,10 @@
 """When a club begins a season, and when it counts as promoted."""
 
+import datetime as dt
+
 import polars as pl
 
 from pm_pipeline.ratings.design.timeline import Timeline
-from pm_pipeline.ratings.models.impact.levels import Levels
 from pm_pipeline.ratings.models.impact.model import IMPACT
 from pm_pipeline.simulation.leagues import Plan
 from pm_pipeline.simulation.tables import simulate
@@ -11,15 +12,15 @@ from pm_pipeline.stints.corpus import Corpus
 from tests.support.homes import only, prepared, stints_of
 
 
-def test_a_cup_that_is_not_marked_as_one_begins_no_season(monkeypatch):
-    tables, begun, revert = simulate(Plan(440, leagues=2, clubs=10), seed=0), [], Levels.revert
-    monkeypatch.setattr(
-        Levels, "revert", lambda levels, clubs, *more: begun.extend(clubs) or revert(levels, clubs, *more)
-    )
-    ratings = IMPACT.fit(
-        prepared(tables | {"matches": tables["matches"].drop("kind")}).sample, IMPACT.default
-    ).ratings()
-    assert (len(begun), ratings["rating"].is_finite().all()) == (20 * tables["matches"]["season"].n_unique(), True)
+def test_a_cup_that_is_not_marked_as_one_begins_no_season():
+    tables = simulate(Plan(440, leagues=2, clubs=10), seed=0)
+    sample = prepared(tables | {"matches": tables["matches"].drop("kind")}).sample
+    timeline, replay = sample.timeline, IMPACT.fit(sample, IMPACT.default).replay
+    cups, after_ties = tables["matches"].filter(kind="cup"), []
+    for day in cups["date"].unique().sort():
+        leagues = replay.state_after(timeline.before(day + dt.timedelta(days=1), 1)).clubs.league
+        after_ties += timeline.competitions.gather(leagues).to_list()
+    assert set(after_ties) == set(tables["matches"].filter(kind="league")["league"])
 
 
 def test_a_club_is_promoted_only_into_a_league_whose_last_season_is_known(small_tables):

@@ -148,9 +148,9 @@ def target_arrays(corpus: Corpus, shots: Shots, shot_xg: pl.DataFrame, stint_tar
 
 def _in_order(corpus: Corpus, rows: pl.DataFrame, number: str, starts: np.ndarray, *columns: str) -> np.ndarray:
     """The `columns` by stint or by shot of the corpus, or NaN. `number` counts those within a match, from 1."""
-    match = rows["match_id"].cast(corpus.match_numbers, strict=False).to_physical()
-    rows, found = rows.filter(match.is_not_null()), np.full((starts[-1], len(columns)), np.nan)
-    match, numbers = match.drop_nulls().to_numpy(), rows[number].to_numpy()
+    places = rows["match_id"].cast(corpus.match_numbers, strict=False).to_physical()
+    rows, found = rows.filter(places.is_not_null()), np.full((starts[-1], len(columns)), np.nan)
+    match, numbers = places.drop_nulls().to_numpy(), rows[number].to_numpy()
     is_ours = numbers <= np.diff(starts)[match]
     found[(starts[match] + numbers - 1)[is_ours]] = rows.select(columns).to_numpy()[is_ours]
     return found

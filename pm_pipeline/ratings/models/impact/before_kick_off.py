@@ -39,7 +39,7 @@ def transfer(state: State, spell: Record) -> None:
     """If the player is new to the club."""
     player = state.players[spell.player]
     if careers.is_move(player, spell):
-        step_down = standing(state, player.club) - standing(state, np.int64(spell.club)) if player.has_club else 0.0
+        step_down = standing(state, player.club) - standing(state, spell.club) if player.has_club else 0.0
         careers.join(player, spell, state.clubs, step_down)
         state.levels.variances[spell.club] += SIGNING_DRIFT**2
 

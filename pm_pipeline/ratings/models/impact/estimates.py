@@ -46,7 +46,7 @@ def _measure(
         found.standings[club] = standing(state, club) if state.clubs[club].league >= 0 else 0.0
     for at in range(len(players)):
         player = state.players[players[at]]
-        role, club = usual_role(player, np.int64(-1)), player.club
+        role, club = usual_role(player, -1), player.club
         measure_signs(state, player, role, signals[at], day, found.named_signs[at])
         parts = found.parts_and_offence[at]
         measure_parts(state, player, role, found.signs[at], found.standings[club], extra_goals[club], parts)

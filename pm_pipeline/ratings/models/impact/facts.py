@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pm_pipeline.compiled import records
+from pm_pipeline.compiled import Records, records
 from pm_pipeline.ratings.design.arrays import Appearances, Targets
 from pm_pipeline.ratings.design.results import Results
 from pm_pipeline.ratings.design.timeline import Timeline
@@ -19,9 +19,9 @@ SUBSTITUTES = 2
 
 class Facts(NamedTuple):
     days: np.ndarray  # each match day's first match, and then the number of matches
-    matches: np.recarray
-    spells: np.recarray  # by match, in three groups: the home starters, the away starters and the substitutes
-    published: np.recarray
+    matches: Records
+    spells: Records  # by match, in three groups: the home starters, the away starters and the substitutes
+    published: Records
 
     @classmethod
     def of(cls, timeline: Timeline, targets: Targets) -> "Facts":
@@ -51,7 +51,7 @@ def even_margins(timeline: Timeline, results: Results) -> np.ndarray:
     return results.by_stint @ [1, -1] + USUAL_RED_CARD * np.sign(stints.manpower) * stints.nineties
 
 
-def _spells(timeline: Timeline, targets: Targets, results: Results) -> np.recarray:
+def _spells(timeline: Timeline, targets: Targets, results: Results) -> Records:
     on, matches = timeline.appearances, timeline.matches
     has_shots = results.has_shots[on.match]
     counts = np.column_stack([has_shots, has_shots, ~has_shots, has_shots & (on.place == KEEPER)])

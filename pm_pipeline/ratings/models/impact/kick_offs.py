@@ -22,7 +22,7 @@ def starter_ratings(sample: Sample, coming: Window) -> pl.DataFrame:
     wanted = slice(match.searchsorted(coming.matches.start), None)
     first, stop = days.searchsorted(days[wanted] - AVERAGE_DAYS + 1), days.searchsorted(days[wanted])
     # The very first matches have only their own starters to go by.
-    own_match = [match.searchsorted(match[wanted], end) for end in ("left", "right")]  # type: ignore[call-overload]
+    own_match = [match.searchsorted(match[wanted], end) for end in ("left", "right")]
     first, stop = np.where(first == stop, own_match, [first, stop])
     rating, offence = (rated[wanted] - (running[stop] - running[first]) / (stop - first)[:, None]).T
     return pl.DataFrame(

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from pm_pipeline.compiled import Record, inner, records
+from pm_pipeline.compiled import Record, Records, inner, records
 from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.models.impact.careers import fading
@@ -17,7 +17,7 @@ CLUB_PACE = 0.2  # how far one eleven moves its club's mean
 STALE_HALF_LIFE_DAYS = 730
 
 
-def published_opinions(timeline: Timeline) -> np.recarray:
+def published_opinions(timeline: Timeline) -> Records:
     """Each one's `day`, `player`, `kind` and `score`, in that order."""
     outside, numbers = timeline.outside, timeline.player_ids.to_frame("player_id").with_row_index("player")
     kinds = {

@@ -71,7 +71,7 @@ class Replay:
 
     def _play(self, start: Morning, until: int, beliefs: Beliefs) -> Morning:
         first, last = self._match_days.searchsorted([start.day, until])
-        unread = self._opinion_days.searchsorted(start.day)
+        unread = int(self._opinion_days.searchsorted(start.day))
         play(start.state, self.facts, self.facts.days[first : last + 1], unread, until, beliefs, self._scratch)
         if not np.isfinite(start.state.levels.shared).all():
             raise ConvergenceError("The filter behind impact broke down: please report it.")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pm_pipeline.compiled import Records
 from pm_pipeline.ratings.models.impact.facts import Facts
 from pm_pipeline.ratings.models.impact.signs import BY_SIGN, PARTS, SIGN_COUNT
 from pm_pipeline.ratings.models.impact.state import SURPRISES_SHAPE, State
@@ -15,7 +16,7 @@ OUTLOOK = np.dtype([(name, float) for name in ("margin", "variance", "but_for_on
 class Beliefs(NamedTuple):
     """What was believed at each kick-off, on the filter's own scale."""
 
-    matches: np.recarray
+    matches: Records
     starters: np.ndarray  # by spell: the rating, and its offence
 
     @classmethod

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pm_pipeline.compiled import Records
 from pm_pipeline.ratings.design.arrays import PLACES
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.models.impact.levels import Levels
@@ -72,9 +73,9 @@ class State(NamedTuple):
 
     knows_players: bool
     levels: Levels
-    players: np.recarray
-    clubs: np.recarray
-    roles: np.recarray
+    players: Records
+    clubs: Records
+    roles: Records
     members: np.ndarray  # by competition, the clubs that are known from it
     squared_errors: np.ndarray  # of the matches without shots and with them: the sum, and how many
 
