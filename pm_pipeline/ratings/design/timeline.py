@@ -17,6 +17,7 @@ from pm_pipeline.stints.corpus import Corpus
 
 T = TypeVar("T")
 
+EVERY = slice(None)
 EPOCH = dt.date(1970, 1, 1)
 HOME_AND_RED_CARDS = ("home_advantage", "red_card_1", "red_card_2", "red_card_3")
 
@@ -106,10 +107,13 @@ class Timeline:
         signs = np.where(on.side == 0, 1, away_sign)
         return Design.of_spells(self.starts, on.first, on.last, on.player, signs, len(self.player_ids))
 
-    def home_and_red_cards(self) -> list[np.ndarray]:
+    def home_and_red_cards(self, stints: slice = EVERY) -> list[np.ndarray]:
         """Each dismissal's term counts for the side that is short, so that red cards cancel."""
-        men = self.stints.manpower
-        return [self.matches.has_home[self.stints.match], *(-np.sign(men) * (np.abs(men) >= k) for k in (1, 2, 3))]
+        men = self.stints.manpower[stints]
+        return [
+            self.matches.has_home[self.stints.match[stints]],
+            *(-np.sign(men) * (np.abs(men) >= k) for k in (1, 2, 3)),
+        ]
 
     def derived(self, build: Callable[["Timeline"], T]) -> T:
         """What a model works out from all the matches, such as its design matrix: built once, for every window."""

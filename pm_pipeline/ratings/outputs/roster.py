@@ -39,6 +39,6 @@ def without_unknown_players(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def fixed_effects(timeline: Timeline, window: Window, estimates: np.ndarray, is_used: np.ndarray) -> pl.DataFrame:
-    is_seen = [column[window.stints][is_used].any() for column in timeline.home_and_red_cards()]
+    is_seen = [column[is_used].any() for column in timeline.home_and_red_cards(window.stints)]
     terms = {"term": HOME_AND_RED_CARDS, "league": None, "estimate": np.where(is_seen, estimates, np.nan)}
     return pl.DataFrame(terms).fill_nan(None)

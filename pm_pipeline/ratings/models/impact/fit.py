@@ -59,7 +59,8 @@ class ImpactFit(Fit):
 
     def for_forecasts(self) -> Frames:
         """Those of its tables that `look_ahead` needs."""
-        ratings = self.sample.roster.with_columns(rating=self.estimates.ratings)
+        ids = self.sample.timeline.player_ids.gather(self.sample.hierarchy.players)
+        ratings = pl.DataFrame({"player_id": ids, "rating": self.estimates.ratings})
         return {
             "ratings": ratings,
             "clubs": self._clubs(),

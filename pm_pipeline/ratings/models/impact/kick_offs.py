@@ -16,8 +16,9 @@ def starter_ratings(sample: Sample, coming: Window) -> pl.DataFrame:
     timeline, replay = sample.timeline, sample.derived(Variant(knows_players=True))
     first_match = timeline.matches.day.searchsorted(sample.window.day - AVERAGE_DAYS)
     rows = slice(*timeline.appearances.match.searchsorted([first_match, coming.matches.stop]))
-    is_start = (spells := replay.facts.spells[rows]).is_start > 0
-    match, rated = spells.match[is_start], replay.beliefs(coming).starters[rows][is_start]
+    spells = replay.facts.spells[rows]
+    starters = np.flatnonzero(spells.is_start)
+    match, rated = spells.match.take(starters), replay.beliefs(coming).starters[rows].take(starters, axis=0)
     days, running = timeline.matches.day[match], np.vstack([[0, 0], rated.cumsum(axis=0)])
     wanted = slice(match.searchsorted(coming.matches.start), None)
     first, stop = days.searchsorted(days[wanted] - AVERAGE_DAYS + 1), days.searchsorted(days[wanted])
@@ -28,8 +29,8 @@ def starter_ratings(sample: Sample, coming: Window) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "match_id": timeline.corpus.matches["match_id"].gather(match[wanted]),
-            "side": pl.Series(SIDES).gather(spells.side[is_start][wanted]),
-            "player_id": timeline.player_ids.gather(spells.player[is_start][wanted]),
+            "side": pl.Series(SIDES).gather(spells.side[starters[wanted]]),
+            "player_id": timeline.player_ids.gather(spells.player[starters[wanted]]),
             "rating": rating,
             "offence": offence,
             "defence": rating - offence,
