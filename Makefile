@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# BENCH can name some of: readers world paper tenfold transfermarkt intervals accuracy
+# BENCH can name some of: six-leagues readers accuracy transfermarkt small paper tenfold intervals
 bench: install
 	$(BIN)/python -m benchmarks $(BENCH)
 

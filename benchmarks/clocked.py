@@ -1,7 +1,7 @@
-"""The `plusminus` command, which at its end prints the seconds that it spent outside Dagster's own work."""
+"""The `plusminus` command, which at its end prints when each step was being computed, as JSON."""
 
 import atexit
-import threading
+import json
 import time
 from functools import wraps
 
@@ -9,26 +9,23 @@ from dagster_project import assets
 from dagster_project.cli import main
 from pm_pipeline.graph.run import Run
 
-clock = {"seconds": 0.0, "is_running": False}
+spans = []
 
 
-def clocked(work):
+def clocked(work, name_of):
     @wraps(work)
-    def outermost_only(*arguments, **options):
-        if clock["is_running"] or threading.current_thread() is not threading.main_thread():
-            return work(*arguments, **options)
-        clock["is_running"], started = True, time.perf_counter()
+    def timed(*arguments):
+        started = time.time()
         try:
-            return work(*arguments, **options)
+            return work(*arguments)
         finally:
-            clock.update(seconds=clock["seconds"] + time.perf_counter() - started, is_running=False)
+            spans.append((name_of(*arguments), started, time.time()))
 
-    return outermost_only
+    return timed
 
 
 if __name__ == "__main__":
-    for owner, names in {Run: ("make",), assets: ("scan",)}.items():
-        for name in names:
-            setattr(owner, name, clocked(getattr(owner, name)))
-    atexit.register(lambda: print(clock["seconds"]))
+    Run._make_one = clocked(Run._make_one, lambda _, step, partition: step.name)
+    assets.scan = clocked(assets.scan, lambda *_: "source_files")
+    atexit.register(lambda: print(json.dumps(spans)))
     main()

@@ -16,8 +16,10 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from benchmarks.common import timed
+from benchmarks.common import print_table, timed
 from pm_pipeline.evaluation.tuning import tuning_months
+from pm_pipeline.graph.home_run import HomeRun
+from pm_pipeline.home import Home
 from pm_pipeline.parallel import in_threads, thread_count
 from pm_pipeline.ratings.models.paper.model import PM, XGPM, XPPM, filling_the_lanes
 from pm_pipeline.ratings.models.paper.regression import FIXED_TERMS, PaperProblem
@@ -26,14 +28,19 @@ from pm_pipeline.ratings.ridge.solver import EXACT, ROUGH
 from pm_pipeline.steps import ratings
 
 ACCURACY = 1e-5
-SAMPLED_DATES, SLOW_FROM_MATCHES = 4, 100_000  # beyond that, the peers take minutes for a date, and get half as many
+SAMPLED_DATES = 4
+
+
+def report_fits(name, home):
+    print_table(
+        [f"Ridge grid, {name}", "Seconds", "Times ours", "Largest error"], compare_fits(HomeRun(Home.locate(home)))
+    )
 
 
 def compare_fits(run):
     """Rows of the solver, its seconds, how many times ours that is, and its largest error."""
     timeline, targets, settings = run.view(ratings.timeline), run.view(ratings.targets), run.settings
     months = tuning_months(timeline, targets, timeline.corpus.day_after, settings.window_days)[-SAMPLED_DATES:]
-    months = months[-SAMPLED_DATES // 2 :] if timeline.corpus.matches.height > SLOW_FROM_MATCHES else months
     penalties, models = (
         np.array(settings.penalties),
         [each for each in (PM, XGPM, XPPM) if each.has_data(months[0].past)],

@@ -1,25 +1,21 @@
 """`plusminus run` from files to report: each stage's time and peak memory, a refit, and Dagster's share."""
 
+import json
 import subprocess
 import sys
+import tempfile
 import time
-from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
-import dagster as dg
 import polars as pl
 import psutil
 
-from pm_pipeline.home import Home
+from benchmarks.common import print_table
 from pm_pipeline.simulation.tables import write_simulation
 
 STAGES = {
     "source_files": "Read the files",
-    **dict.fromkeys(
-        ["league_seasons", "raw_odds", "raw_fifa", "raw_valuations", "raw_leagues", "raw_profiles", "manual_links"],
-        "Read the files",
-    ),
     "stints": "Stints",
     **dict.fromkeys(
         ["linked_matches", "odds", "valuations", "fifa_ratings", "leagues", "keeper_skills", "players"], "Links"
@@ -74,24 +70,35 @@ def gigabytes(process):
 
 
 def measure_run(source, home):
-    """Watches the command from outside."""
+    """Watches the command from outside. Stages overlap, so their times add up to more than the whole."""
     started, samples = time.time(), []
     command = [sys.executable, "-m", "benchmarks.clocked", "run", source, "--home", home]
-    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with tempfile.TemporaryFile() as output, psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             samples.append((time.time(), gigabytes(process)))
-            time.sleep(0.1)
-        at_work = float(process.stdout.read().split()[-1])
-    assert process.returncode == 0, f"{command} failed"
-    seconds, peaks = (
-        defaultdict(float, {WHOLE: time.time() - started}),
-        defaultdict(float, {WHOLE: max(gb for _, gb in samples)}),
-    )
-    with dg.DagsterInstance.from_config(str(Home.locate(home).dagster)) as instance:
-        steps = [step for run in instance.get_runs() for step in instance.get_run_step_stats(run.run_id)]
-    for step in (step for step in steps if step.start_time > started):
-        stage = STAGES[step.step_key]
-        seconds[stage] += step.end_time - step.start_time
-        peaks[stage] = max([peaks[stage], *(gb for at, gb in samples if step.start_time <= at <= step.end_time)])
-    cells = {stage: f"{seconds[stage]:.0f} s, {peaks[stage]:.1f} GB" for stage in [*STAGES.values(), WHOLE]}
-    return Measured(seconds[WHOLE], cells | {ORCHESTRATION: f"{1 - at_work / seconds[WHOLE]:.0%}"})
+            time.sleep(0.2)
+        seconds = time.time() - started
+        assert process.returncode == 0, f"{command} failed"
+        output.seek(0)
+        spans = json.loads(output.readlines()[-1])
+
+    def cell(own):
+        peak = max((gb for at, gb in samples if any(first <= at <= last for first, last in own)), default=None)
+        return f"{_covered(own):.0f} s" + (f", {peak:.1f} GB" if peak else "")
+
+    cells = {stage: cell([span for step, *span in spans if STAGES[step] == stage]) for stage in STAGES.values()}
+    outside = 1 - _covered([span for _, *span in spans]) / seconds
+    return Measured(seconds, cells | {WHOLE: cell([(started, started + seconds)]), ORCHESTRATION: f"{outside:.0%}"})
+
+
+def _covered(spans):
+    """The seconds that lie in any of them."""
+    total = reached = 0
+    for first, last in sorted(spans):
+        total, reached = total + max(last - max(first, reached), 0), max(reached, last)
+    return total
+
+
+def report_stages(runs):
+    stages = next(iter(runs.values())).cells
+    print_table(["Stage", *runs], [[stage, *(run.cells[stage] for run in runs.values())] for stage in stages])
