@@ -8,6 +8,7 @@ ORDINARY_GOALS, ORDINARY_HOME_ADVANTAGE = 2.65, 0.33  # per match
 MARGIN_SPREAD = 1.55  # of a match's goal difference around its expectation
 
 Number = np.ndarray | float  # by match, or one for all
+POINTS = np.array([[3, 0], [1, 1], [0, 3]])  # by result and side
 
 
 class Outlook(NamedTuple):

@@ -7,7 +7,7 @@ import polars as pl
 
 from pm_pipeline.feeds.schema import IS_PLAYED, SIDES
 from pm_pipeline.forecasting.forecaster import Forecaster, with_next_matches
-from pm_pipeline.forecasting.outlook import MARGIN_SPREAD, Outlook, edge_of
+from pm_pipeline.forecasting.outlook import MARGIN_SPREAD, POINTS, Outlook, edge_of
 from pm_pipeline.forecasting.schedule import rest_of_season
 from pm_pipeline.forecasting.schema import SEASON_FORECASTS, SEASON_FORMATS
 from pm_pipeline.table import Frames
@@ -15,7 +15,6 @@ from pm_pipeline.table import Frames
 RUNS = 10_000
 # Standard deviations in goals per 90: of what impact cannot see in a club, and of its change from match to match.
 UNSEEN, DRIFT = 0.1, 0.035
-POINTS = np.array([[3, 0], [1, 1], [0, 3]])  # by result and side
 
 
 def forecast_seasons(forecaster: Forecaster, matches: pl.DataFrame, today: dt.date) -> Frames:

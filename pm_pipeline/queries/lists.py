@@ -90,6 +90,10 @@ def top(
 
 def listed(warehouse: Warehouse, model: str = "impact", as_of: dt.date | None = None) -> pl.DataFrame:
     """Everyone with a rating, the best first: today, or on one of the history's dates."""
+    return _listed(warehouse, model, as_of) if as_of else warehouse.memo.get(model, lambda: _listed(warehouse, model))
+
+
+def _listed(warehouse: Warehouse, model: str, as_of: dt.date | None = None) -> pl.DataFrame:
     found = warehouse.query("shortlist", model=model, as_of=as_of)
     if as_of:
         found = with_activity(found, warehouse.table("matches"), as_of)

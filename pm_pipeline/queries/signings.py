@@ -7,16 +7,17 @@ import numpy as np
 import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
-from pm_pipeline.feeds.schema import OTHER_SIDE
+from pm_pipeline.feeds.schema import OTHER_SIDE, SIDES
+from pm_pipeline.forecasting.outlook import POINTS
 from pm_pipeline.queries.comparisons import barely_connected, chances_above_zero, errors_against, futures
 from pm_pipeline.queries.forecasts import forecaster_of
 from pm_pipeline.queries.lists import impact_of, top
 from pm_pipeline.queries.lookup import Row, among, find_club
 from pm_pipeline.queries.squads import in_order_of_giving_way, members, with_present_club
 from pm_pipeline.queries.warehouse import Warehouse
-from pm_pipeline.recruitment.schema import YEARS_AHEAD
+from pm_pipeline.recruitment.schema import CONTRACT_YEARS, MOST_SEASONS
 
-SEASON, CONTRACT_YEARS, MOST_SEASONS = 38, 3, YEARS_AHEAD[-1] + 1
+SEASON = 38  # matches
 SMALL_CHANGE = 0.1  # in goals per 90
 ALL_SWAPS = "all"
 KEEPERS_APART = "A goalkeeper and an outfield player cannot be swapped: they are rated in different roles."
@@ -221,9 +222,7 @@ def clubs_worth(warehouse: Warehouse, team_ids: list[str]) -> pl.DataFrame:
         matchups = forecaster.matchups(
             games.with_columns(**ours, **{f"{OTHER_SIDE[side]}_team_id": "rival"}, is_neutral=False)
         )
-        return forecaster.probit.chances(matchups.outlook, matchups.has_home) @ (
-            [3, 1, 0] if side == "home" else [0, 1, 3]
-        )
+        return forecaster.probit.chances(matchups.outlook, matchups.has_home) @ POINTS[:, SIDES.index(side)]
 
     slopes = sum(points(side, SMALL_CHANGE) - points(side, -SMALL_CHANGE) for side in OTHER_SIDE) / (4 * SMALL_CHANGE)
     worth = (

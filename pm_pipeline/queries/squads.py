@@ -39,6 +39,10 @@ def members(warehouse: Warehouse) -> pl.DataFrame:
 
     A role's first choices are its likeliest starters, as many as the places that it usually has in the eleven.
     """
+    return warehouse.memo.get(members, lambda: _members(warehouse))
+
+
+def _members(warehouse: Warehouse) -> pl.DataFrame:
     chances = warehouse.table("expected_lineups").select("team_id", "player_id", p_start="p_later")
     chances = chances.join(warehouse.table("club_levels").select("team_id", "team", "league"), on="team_id")
     rows = listed(warehouse).filter("is_active").drop("team_id", "team", "league").join(chances, on="player_id")

@@ -10,6 +10,7 @@ import polars as pl
 
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.home import Home
+from pm_pipeline.memo import Memo
 from pm_pipeline.store.database import READING, sql
 
 OPINIONS = {"values": "use_valuations", "fifa_ratings": "use_fifa_ratings", "odds": "use_odds"}
@@ -22,7 +23,7 @@ class Warehouse:
     """
 
     def __init__(self, home: str | Path | None = None) -> None:
-        self.home = Home.locate(home)
+        self.home, self.memo = Home.locate(home), Memo()  # the memo is for what many questions need
         if not any(path.exists() for path in self.home.warehouses):
             raise PlusMinusError(f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home.")
         # Attached, because connecting by path would share any older file that this process still has open.

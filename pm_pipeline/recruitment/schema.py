@@ -4,6 +4,7 @@ from pm_pipeline.feeds.schema import PLAYER_ID
 from pm_pipeline.table import DATE, FLOAT, INT, TEXT, Table
 
 YEARS_AHEAD = (1, 2, 3, 4)
+CONTRACT_YEARS, MOST_SEASONS = 3, YEARS_AHEAD[-1] + 1  # the usual contract, and the longest that can be judged
 Z_80 = 1.2816  # standard errors on each side of an 80% interval
 
 PROJECTIONS = Table(
