@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from pm_pipeline.spans import MOST_SEASONS
+
 LEAST_EUROS = 1000
 NAME_HELP = "A name, in any case and with or without accents, or an id"
 
@@ -57,6 +59,7 @@ MinMinutesOption = Annotated[
 ContractOption = Annotated[
     dt.date | None, date_option("--contract-ends-by", "Only players whose contract ends by DATE")
 ]
+ContractOption = Annotated[int, typer.Option(min=1, max=MOST_SEASONS, help="The length of the contract")]
 InactiveOption = Annotated[
     bool, typer.Option("--include-inactive", help="Also players who have not played for 300 days")
 ]

@@ -15,7 +15,7 @@ from pm_pipeline.queries.lists import impact_of, top
 from pm_pipeline.queries.lookup import Row, among, find_club
 from pm_pipeline.queries.squads import in_order_of_giving_way, members, with_present_club
 from pm_pipeline.queries.warehouse import Warehouse
-from pm_pipeline.recruitment.schema import CONTRACT_YEARS, MOST_SEASONS
+from pm_pipeline.spans import CONTRACT_YEARS, MOST_SEASONS
 
 SEASON = 38  # matches
 SMALL_CHANGE = 0.1  # in goals per 90

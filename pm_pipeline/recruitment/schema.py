@@ -1,10 +1,10 @@
 """The tables about players' futures and prices."""
 
 from pm_pipeline.feeds.schema import PLAYER_ID
+from pm_pipeline.spans import MOST_SEASONS
 from pm_pipeline.table import DATE, FLOAT, INT, TEXT, Table
 
-YEARS_AHEAD = (1, 2, 3, 4)
-CONTRACT_YEARS, MOST_SEASONS = 3, YEARS_AHEAD[-1] + 1  # the usual contract, and the longest that can be judged
+YEARS_AHEAD = tuple(range(1, MOST_SEASONS))
 Z_80 = 1.2816  # standard errors on each side of an 80% interval
 
 PROJECTIONS = Table(
