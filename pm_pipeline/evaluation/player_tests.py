@@ -4,7 +4,7 @@ Both tests use monthly ratings from before the matches.
 """
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,19 +22,21 @@ SPELL = ["team_id", "league", "season"]
 
 
 def measure_players(
-    corpus: Corpus, history: pl.DataFrame, odds: pl.DataFrame, stint_targets: pl.DataFrame, first: dt.date
+    corpus: Corpus,
+    history_on: Callable[[pl.Series], pl.DataFrame],
+    odds: pl.DataFrame,
+    stint_targets: pl.DataFrame,
+    first: dt.date,
 ) -> pl.DataFrame:
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
     played = corpus.appearances.join(corpus.sides().filter(kind="league"), on=["match_id", "side"])
     moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
     elevens = _elevens(played.join(played.join(moves, on="match_id", how="semi"), on="team_id", how="semi"), moves)
     seasons = _seasons(corpus, odds, stint_targets)
-    used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique().implode()
+    used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique()
     return PLAYER_TESTS.from_rows(
         row | {"model": model}
-        for (model,), ratings in history.filter(pl.col("rating_date").is_in(used))
-        .partition_by("model", as_dict=True)
-        .items()
+        for (model,), ratings in history_on(used).partition_by("model", as_dict=True).items()
         for row in (*_lineup_test(elevens, moves, ratings), *_signing_test(played, seasons, ratings))
     )
 

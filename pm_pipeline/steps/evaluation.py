@@ -1,6 +1,7 @@
 """How far the ratings can be trusted."""
 
 import datetime as dt
+from functools import partial
 
 import polars as pl
 
@@ -15,8 +16,7 @@ from pm_pipeline.forecasting.calibration import miscalibrated
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.ratings.models import MODELS
-from pm_pipeline.ratings.schema import RATING_HISTORY
-from pm_pipeline.steps.history import HISTORY, whole_history
+from pm_pipeline.steps.history import HISTORY, history_on
 from pm_pipeline.steps.matches import keeper_ratings, known
 from pm_pipeline.steps.outside import odds
 from pm_pipeline.steps.ratings import rating_date, timeline, tuning, tuning_grid, unconverged, walk_forward
@@ -81,6 +81,6 @@ def player_tests(inputs: Inputs) -> Frames:
     """One row per model and measure of whether ratings foretell the effect of line-ups and of signings."""
     if not (first := backtest_start(inputs)):
         return {}
-    rated = RATING_HISTORY.part("model", "player_id", "rating_date", "rating")
-    history, prices = whole_history(inputs, rated), inputs.read(odds)["odds"]
+    history = partial(history_on, inputs, columns=("model", "player_id", "rating_date", "rating"))
+    prices = inputs.read(odds)["odds"]
     return {"player_tests": measure_players(known(inputs), history, prices, all_stint_targets(inputs), first)}

@@ -1,7 +1,7 @@
 """The ratings over time."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -84,10 +84,12 @@ def whole_history(inputs: Inputs, table: Table) -> pl.DataFrame:
     return pl.concat(inputs.read(each, table)[table.name] for each in HISTORY)
 
 
-def history_on(inputs: Inputs, dates: Iterable[dt.date], where: str = "true") -> pl.DataFrame:
-    """The rows of `rating_history` that also meet an SQL condition."""
+def history_on(
+    inputs: Inputs, dates: Iterable[dt.date], columns: Sequence[str] = (), where: str = "true"
+) -> pl.DataFrame:
+    """The rows of `rating_history` that also meet an SQL condition, with these columns or all."""
     listed = ", ".join(["NULL", *(f"DATE '{date}'" for date in dates)])
-    return whole_history(inputs, RATING_HISTORY.part(where=f"{where} AND rating_date IN ({listed})"))
+    return whole_history(inputs, RATING_HISTORY.part(*columns, where=f"{where} AND rating_date IN ({listed})"))
 
 
 @step("ratings", [MATCH_FEATURES], [linked, *HISTORY])

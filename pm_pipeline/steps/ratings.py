@@ -43,6 +43,7 @@ def timeline(inputs: Inputs) -> Timeline:
 
 @view(timeline, all_shot_xg, all_stint_targets)
 def targets(inputs: Inputs) -> Targets:
+    """A step takes a copy, so that all that it derives from them is freed when it ends."""
     return timeline(inputs).targets(all_shot_xg(inputs), all_stint_targets(inputs))
 
 
@@ -85,7 +86,7 @@ def tuning_grid(inputs: Inputs) -> Pieces:
     cutoff = training_cutoff(known(inputs).matches["date"])
     trained_on = walk_forward(inputs).key(cutoff, cutoff, inputs.version(xg_model), inputs.version(inplay_model))
     model = fit_once(
-        inputs, "tuning", trained_on, lambda: tune(timeline(inputs), targets(inputs), cutoff, inputs.settings)
+        inputs, "tuning", trained_on, lambda: tune(timeline(inputs), replace(targets(inputs)), cutoff, inputs.settings)
     )
     notes = (f"In today's ratings, {each}." for each in model_in(model).unconverged)
     return model | {"tuning_grid": model_in(model).grid} | unconverged(notes)
@@ -133,5 +134,5 @@ def ratings(inputs: Inputs) -> Frames:
         return {}
     window = timeline(inputs).before(date, inputs.settings.window_days)
     return current_ratings(
-        Sample(timeline(inputs), targets(inputs), window), tuning(inputs).parameters, tuning(inputs).probits
+        Sample(timeline(inputs), replace(targets(inputs)), window), tuning(inputs).parameters, tuning(inputs).probits
     )

@@ -18,11 +18,13 @@ import pyarrow as pa
 from pm_pipeline.store.recent import RECENT
 from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
-OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+Config = dict[str, str | bool | int | float | list[str]]
+
+OFFLINE: Config = {"autoinstall_known_extensions": False}
 READING = OFFLINE | {"temp_directory": ""}  # or DuckDB could spill into the working directory
-# The default block would make every league-season's file 2 MB. A draft that is cut off is not recovered.
-SMALL_DRAFT = "TYPE duckdb, BLOCK_SIZE 16384, RECOVERY_MODE no_wal_writes"
-ROWS_AT_ONCE = 250_000  # with fewer, DuckDB writes on one core
+SMALL_BLOCKS, LARGE_BLOCKS = 16_384, 262_144  # large ones would make every league-season's file 2 MB
+SHORT_ROWS = 100_000
+ROWS_AT_ONCE = 500_000  # of a long table: with fewer, DuckDB writes more slowly
 FILES_AT_ONCE = 48  # a query keeps all its files open, and macOS allows a process 256
 
 
@@ -37,25 +39,26 @@ def as_arrow(frame: pl.DataFrame) -> pa.Table:
 
 
 @contextmanager
-def new_database(path: Path, is_small: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Small ones share one DuckDB, which takes longer to start than they take to write."""
+def new_database(path: Path, block_size: int | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Those with a `block_size` share one DuckDB, which takes longer to start than most take to write."""
     if "?" in str(path):  # DuckDB takes the rest for a URL's query, and would look for its log in another folder
         with TemporaryDirectory() as folder:
-            with new_database(Path(folder) / "new", is_small) as database:
+            with new_database(Path(folder) / "new", block_size) as database:
                 yield database
             shutil.copyfile(Path(folder) / "new", path)
         return
-    with _attached(path) if is_small else duckdb.connect(path, config=OFFLINE) as database:
+    with _attached(path, block_size) if block_size else duckdb.connect(path, config=OFFLINE) as database:
         yield database
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
 
 
 @contextmanager
-def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def _attached(path: Path, block_size: int) -> Iterator[duckdb.DuckDBPyConnection]:
     file, name = duckdb.ConstantExpression(str(path)), f"new_{uuid.uuid4().hex}"
     with _writer().cursor() as database:
         try:
-            database.execute(f"ATTACH {file} AS {name} ({SMALL_DRAFT}); USE {name}")
+            options = f"TYPE duckdb, BLOCK_SIZE {block_size}, RECOVERY_MODE no_wal_writes"  # a draft needs no log
+            database.execute(f"ATTACH {file} AS {name} ({options}); USE {name}")
             yield database
             database.execute(f"USE memory; DETACH {name}")
         except BaseException:
@@ -64,12 +67,15 @@ def _attached(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def write_tables(tables: Sequence[Table], frames: Pieces, path: Path) -> None:
-    with new_database(path, is_small=True) as database:
+    first = frames[tables[0].name]
+    is_short = isinstance(first, pl.DataFrame) and first.height < SHORT_ROWS
+    with new_database(path, SMALL_BLOCKS if is_short else LARGE_BLOCKS) as database:
         database.begin()
         for table in tables:
             pieces = map(as_arrow, _in_large_pieces(map(table.conform, pieces_of(frames[table.name]))))
             database.from_arrow(next(pieces, None) or as_arrow(table.from_rows())).create(table.name)
             for piece in pieces:
+                database.execute("COMMIT; CHECKPOINT; BEGIN")  # or all the rows would stay in memory
                 database.from_arrow(piece).insert_into(table.name)
         database.commit()
 

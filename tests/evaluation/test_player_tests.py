@@ -47,7 +47,7 @@ def found():
     history = pl.concat(truth.select("player_id", model=pl.lit(name), rating=rating) for name, rating in models.items())
     months = pl.DataFrame({"rating_date": month_starts(dt.date(2016, 1, 1), corpus.day_after)})
     rows = measure_players(
-        corpus, history.join(months, how="cross"), odds, STINT_TARGETS.from_rows(), corpus.first_date
+        corpus, lambda _: history.join(months, how="cross"), odds, STINT_TARGETS.from_rows(), corpus.first_date
     )
     return {
         (model, measure): estimate for model, measure, estimate in rows.select("model", "measure", "estimate").rows()

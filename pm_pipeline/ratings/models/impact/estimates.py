@@ -63,7 +63,7 @@ class Estimates:
 
     def table(self) -> pl.DataFrame:
         *parts, offence = self._centred(self.measured.parts_and_offence).T
-        shared_variance = (self._rows @ self.state.levels.covariance * self._rows).sum(axis=1)
+        shared_variance = np.einsum("pt,pt->p", self._rows @ self.state.levels.covariance, self._rows)
         return self.sample.roster.with_columns(
             **{f"from_{name}": each for name, each in zip(PARTS, parts, strict=True)},
             rating=sum(parts),
@@ -109,7 +109,8 @@ class Estimates:
         return found
 
     def _centred(self, values: np.ndarray) -> np.ndarray:
-        return values - (self._group_shares @ values)[self.groups[self._clubs]]
+        means = (self._group_shares @ values).take(self.groups[self._clubs], axis=0)
+        return np.subtract(values, means, out=means)
 
     @cached_property
     def _group_shares(self) -> sparse.csc_array:
@@ -127,7 +128,7 @@ class Estimates:
         """By player and shared term: how their rating depends on it."""
         state, players, each = self.state, self.sample.hierarchy.players, np.arange(len(self._clubs))
         brought = state.players.of_former_league[players] / TEAM_SIZE
-        rows = carried(state) / TEAM_SIZE * state.levels.loadings[self._clubs]
+        rows = (carried(state) / TEAM_SIZE * state.levels.loadings).take(self._clubs, axis=0)
         rows[each, level_term(state.levels, state.players.former_league[players])] += brought
         rows[each, level_term(state.levels, state.clubs.league[self._clubs])] += (
             1 - carried(state)
