@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dagster_project.cli import options
-from dagster_project.cli.options import ContractOption, Format, FormatOption, HomeOption, date_option, euros_option
+from dagster_project.cli.options import Format, FormatOption, HomeOption, YearsOption, date_option, euros_option
 from dagster_project.cli.questions import BARELY_CONNECTED, open_ratings
 from pm_pipeline.spans import CONTRACT_YEARS
 
@@ -90,7 +90,7 @@ def top(
 def replace(
     player: Annotated[list[str], typer.Argument(help=f"Who is to be replaced. {options.NAME_HELP}")],
     budget: Annotated[float | None, euros_option("--budget", "The highest market value, such as 15m")] = None,
-    years: ContractOption = CONTRACT_YEARS,
+    years: YearsOption = CONTRACT_YEARS,
     league: options.LeagueOption = None,
     position: Annotated[list[str] | None, typer.Option(help="Default: the player's own role")] = None,
     min_age: options.MinAgeOption = None,

@@ -59,7 +59,7 @@ MinMinutesOption = Annotated[
 ContractOption = Annotated[
     dt.date | None, date_option("--contract-ends-by", "Only players whose contract ends by DATE")
 ]
-ContractOption = Annotated[int, typer.Option(min=1, max=MOST_SEASONS, help="The length of the contract")]
+YearsOption = Annotated[int, typer.Option(min=1, max=MOST_SEASONS, help="The length of the contract")]
 InactiveOption = Annotated[
     bool, typer.Option("--include-inactive", help="Also players who have not played for 300 days")
 ]

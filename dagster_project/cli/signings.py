@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dagster_project.cli.lists import show_players
-from dagster_project.cli.options import NAME_HELP, ContractOption, FormatOption, HomeOption, InactiveOption
+from dagster_project.cli.options import NAME_HELP, FormatOption, HomeOption, InactiveOption, YearsOption
 from dagster_project.cli.questions import open_ratings, say_cautions, warn_if_barely_connected
 from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.spans import CONTRACT_YEARS
@@ -101,7 +101,7 @@ def brief(
         str | None,
         typer.Option("--out", help="Who would give way. Default: the lowest-rated first choice in that role"),
     ] = None,
-    years: ContractOption = CONTRACT_YEARS,
+    years: YearsOption = CONTRACT_YEARS,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: brief-PLAYER-for-CLUB.html")] = None,
     home: HomeOption = None,
 ) -> None:
