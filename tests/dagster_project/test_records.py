@@ -69,9 +69,10 @@ def test_the_report_alone_records_and_checks_everything_that_it_had_to_make(home
 
 def test_previews_have_names_and_counts_are_of_the_table_described(home, instance):
     events, season = latest_events(instance), "Simulated League 1/2016-17"
-    for asset in ("ratings", "rating_history", "basic_plus_minus"):
-        assert events[asset, None].metadata["preview"].records[0].data["name"].startswith("Simulated Player")
-        assert events[asset, None].metadata["dagster/row_count"].value == table_of(home, asset).height
+    for assets in (["ratings"], ["rating_history", "latest_history"], ["basic_plus_minus"]):
+        shown = [events[asset, None].metadata for asset in assets]
+        assert all(each["preview"].records[0].data["name"].startswith("Simulated Player") for each in shown)
+        assert sum(each["dagster/row_count"].value for each in shown) == table_of(home, assets[0]).height
     assert events["backtest", None].metadata["dagster/row_count"].value == table_of(home, "forecasts").height > 0
     assert " v Simulated Club" in events["shot_xg", season].metadata["preview"].records[0].data["match"]
     assert events["raw_feed", season].metadata["dagster/partition_row_count"].value == 3

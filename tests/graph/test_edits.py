@@ -99,7 +99,8 @@ def test_an_edit_remakes_only_what_it_can_change(with_a_toy):
     assert checkout.remade_in(home) == {
         step.name for step in STEPS if "xg_model" in [each.name for each in step.lineage]
     } | {
-        "backtest"  # which fits an xG model of its own
+        "backtest",  # these two fit xG models of their own
+        "rating_history",
     }
 
 
