@@ -1,1 +1,5 @@
 """Dagster assets, jobs and sensor for pm_pipeline, and the `plusminus` command."""
+
+from pm_pipeline.garbage import collect_garbage_rarely
+
+collect_garbage_rarely()  # only the command and Dagster's processes import this package

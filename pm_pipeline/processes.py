@@ -1,7 +1,5 @@
 """Helper processes, for work that holds the interpreter and so gains nothing from threads."""
 
-import atexit
-import gc
 import multiprocessing
 import os
 import signal
@@ -15,6 +13,7 @@ from typing import Any, TypeVar
 import psutil
 
 from pm_pipeline.errors import PlusMinusError
+from pm_pipeline.garbage import collect_garbage_rarely
 from pm_pipeline.parallel import is_in_a_long_job, thread_count
 
 R = TypeVar("R")
@@ -37,12 +36,6 @@ def in_a_process(work: Callable[..., R], *arguments: Any) -> R:
         return helpers.submit(work, *arguments).result()
     except BrokenExecutor:
         raise PlusMinusError("A helper process was stopped, perhaps for lack of memory. Run again to go on.") from None
-
-
-def collect_garbage_rarely() -> None:
-    """For a process of our own. Its libraries make a million lasting objects, which each search for cycles visits."""
-    gc.set_threshold(50_000, 20, 100)
-    atexit.register(gc.freeze)  # or the exit would search too
 
 
 def _serve(parent: int) -> None:

@@ -18,7 +18,6 @@ from pm_pipeline.feeds.discovery.scan import MIXED_HOME
 from pm_pipeline.feeds.schema import NO_XG, REPAIRED
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text
-from pm_pipeline.processes import collect_garbage_rarely
 
 ADVICE = (
     "Put files in the first of those folders, name another with `plusminus run PATH`, "
@@ -70,7 +69,6 @@ def update(
 def _bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
     if not with_study and Settled.before_a_run(home, overrides).holds():
         return False
-    collect_garbage_rarely()
     from dagster_project.launch import bring_up_to_date
 
     return bring_up_to_date(home, overrides, with_study)
