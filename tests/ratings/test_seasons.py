@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import numpy as np
 import polars as pl
 
 from pm_pipeline.ratings.design.timeline import Timeline
@@ -16,11 +17,11 @@ def test_a_cup_that_is_not_marked_as_one_begins_no_season():
     tables = simulate(Plan(440, leagues=2, clubs=10), seed=0)
     sample = prepared(tables | {"matches": tables["matches"].drop("kind")}).sample
     timeline, replay = sample.timeline, IMPACT.fit(sample, IMPACT.default).replay
-    cups, after_ties = tables["matches"].filter(kind="cup"), []
-    for day in cups["date"].unique().sort():
-        leagues = replay.state_after(timeline.before(day + dt.timedelta(days=1), 1)).clubs.league
-        after_ties += timeline.competitions.gather(leagues).to_list()
-    assert set(after_ties) == set(tables["matches"].filter(kind="league")["league"])
+    mornings = tables["matches"]["date"].unique().sort() + dt.timedelta(days=1)
+    seasons = [replay.state_after(timeline.before(day, 1)).clubs.season for day in mornings]
+    begun = np.count_nonzero(np.diff(seasons, axis=0, prepend=-1))
+    ratings = IMPACT.fit(sample, IMPACT.default).ratings()
+    assert (begun, ratings["rating"].is_finite().all()) == (20 * tables["matches"]["season"].n_unique(), True)
 
 
 def test_a_club_is_promoted_only_into_a_league_whose_last_season_is_known(small_tables):
