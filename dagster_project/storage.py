@@ -45,7 +45,7 @@ class _KeptPool(sqlalchemy.QueuePool):
 
 @contextmanager
 def connections_kept() -> Iterator[None]:
-    """For the length of a run. Opening and closing its file for each event takes four times as long as the event."""
+    """For the length of a run. Opening and closing its file for each event takes longer than writing the event."""
     usual, engines = vars(sqlite_event_log)["create_engine"], []
 
     @cache

@@ -5,6 +5,6 @@ import gc
 
 
 def collect_garbage_rarely() -> None:
-    """For a process of our own. Its libraries make a million lasting objects, which each search for cycles visits."""
+    """For a process of our own. Its libraries make many lasting objects, which each search for cycles visits."""
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)  # or the exit would search too
