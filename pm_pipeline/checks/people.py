@@ -64,6 +64,8 @@ def _at_club(player_id: str, team_id: str) -> str:
 
 def namesakes_in(squads: pl.DataFrame, matches: pl.DataFrame, appearances: pl.DataFrame) -> pl.DataFrame:
     others = squads.filter(pl.col("own_id") != pl.col("player_id")).join(sides_of(matches), on=SQUAD)
+    if others.is_empty():
+        return NAMESAKES.from_rows()
     return NAMESAKES.conform(others.join(appearances, on=["match_id", "side", "player_id"], how="semi"))
 
 
@@ -71,7 +73,8 @@ def part_by_day(appearances: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFram
     """`NAMESAKES`, where an id plays for two clubs on one day. Its commonest club keeps it."""
     sides = sides_of(matches).select("match_id", "side", "date", "team_id")
     played = appearances.select("match_id", "side", "player_id").join(sides, on=["match_id", "side"])
-    busy = played.filter(pl.struct("player_id", "date").is_duplicated())
+    # Numbers are quicker to compare, and any two that agree by chance drop out at the next line.
+    busy = played.filter((pl.col("player_id").hash() + pl.col("date").hash(seed=1)).is_duplicated())
     clashing = busy.filter(pl.col("team_id").n_unique().over("player_id", "date") > 1)
     rows = []
     for (player_id,), theirs in played.join(clashing, on="player_id", how="semi").group_by("player_id"):

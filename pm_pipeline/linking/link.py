@@ -1,7 +1,7 @@
 """One corpus from all league-seasons and feeds, in which each match, player, club and league occurs once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -19,8 +19,8 @@ from pm_pipeline.linking.profiles import first_known, link_transfers, with_profi
 from pm_pipeline.linking.schema import LINK_NOTES, LINKS
 from pm_pipeline.names import fold
 from pm_pipeline.similarity import league_key
-from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.stints.schema import MATCH_FINDINGS, REJECTED_MATCHES
+from pm_pipeline.stints.corpus import BY_MATCH, Corpus
+from pm_pipeline.stints.schema import APPEARANCES, MATCH_FINDINGS, REJECTED_MATCHES, STINT_TABLES
 from pm_pipeline.table import Frames
 
 LINKED_TABLES = (
@@ -35,18 +35,24 @@ LINKED_TABLES = (
     TRANSFERS,
     UNRATED_MATCHES,
 )
+# All that it needs of the stint tables, most of whose rows are about the play.
+READ_TO_LINK = (
+    *(table for table in STINT_TABLES if table.name not in BY_MATCH),
+    APPEARANCES.part("match_id", "side", "player_id", "first_stint"),
+)
 PLAYER_COLUMNS = pl.selectors.by_name("player_id", "assist_player_id", require_all=False)
 
 
 def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame) -> Frames:
-    """The tables of `LINKED_TABLES`, from the stint tables of every league-season, and any profiles and memberships."""
+    """The tables of `LINKED_TABLES`, from every league-season's `READ_TO_LINK`, and any profiles and memberships."""
 
     def rank(an_id: str) -> int:
         return [*feed_preference, feed_of(an_id)].index(feed_of(an_id))
 
     checked = check_across(frames)
-    corpus = Corpus.of(
-        _under_own_ids(frames, checked.namesakes) | {"matches": checked.matches, "people": checked.people}
+    lineups = under_own_ids(frames["appearances"], checked.namesakes)
+    corpus = Corpus.gathered(
+        checked.matches, checked.people, lambda name: lineups if name == "appearances" else pl.DataFrame()
     )
     profiles, memberships, transfers = (
         frames.get(table.name, table.from_rows()) for table in (PROFILES, MEMBERSHIPS, TRANSFERS)
@@ -124,20 +130,20 @@ def link(frames: Frames, feed_preference: Sequence[str], overrides: pl.DataFrame
     }
 
 
-def linked_corpus(frames: Frames, linked: Frames) -> Corpus:
-    """`keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
-    same, frames = same_as(linked["links"], "player"), _under_own_ids(frames, linked["namesakes"])
-    renamed = {name: frame.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) for name, frame in frames.items()}
-    corpus = Corpus.of((renamed if same else frames) | linked)
+def linked_corpus(read: Callable[[str], pl.DataFrame], linked: Frames) -> Corpus:
+    """`read` gives a stint table. `keeper_id` stays the feed's own, so that a league-season's xG needs no links."""
+    same = same_as(linked["links"], "player")
+
+    def renamed(name: str) -> pl.DataFrame:
+        rows = under_own_ids(read(name), linked["namesakes"])
+        return rows.with_columns(PLAYER_COLUMNS.as_expr().replace(same)) if same else rows
+
+    corpus = Corpus.gathered(linked["matches"], linked["people"], renamed)
     return replace(corpus, appearances=with_usual_roles(corpus.appearances, linked["profiles"]))
 
 
 def _renamed(column: pl.Expr, mapping: dict[str, tuple[str, str]]) -> pl.Expr:
     return column.replace({an_id: best for an_id, (best, _) in mapping.items()}) if mapping else column
-
-
-def _under_own_ids(frames: Frames, namesakes: pl.DataFrame) -> Frames:
-    return {name: under_own_ids(frame, namesakes) for name, frame in frames.items()}
 
 
 def _league_links(sides: pl.DataFrame, duplicate_clubs: pl.DataFrame) -> Iterator[Link]:

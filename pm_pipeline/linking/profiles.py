@@ -11,11 +11,8 @@ from pm_pipeline.stints.corpus import Corpus
 
 def with_profiles(corpus: Corpus, profiles: pl.DataFrame) -> pl.DataFrame:
     """One row for each id in either. A birth date that their matches rule out is not taken."""
-    debuts = (
-        corpus.appearances.join(corpus.matches, on="match_id").group_by("player_id").agg(first=pl.col("date").min())
-    )
     age = pl.col("first").dt.year() - pl.col("birth_date").dt.year()
-    believed = profiles.join(debuts, on="player_id", how="left", maintain_order="left").with_columns(
+    believed = profiles.join(corpus.debuts, on="player_id", how="left", maintain_order="left").with_columns(
         pl.when(age.is_between(YOUNGEST, OLDEST).fill_null(True)).then("birth_date")
     )
     return first_known(PEOPLE.concat([corpus.people, believed.drop_nulls("name")]))

@@ -20,7 +20,7 @@ PAIR, CLUBS = ["player_id", "player_id_other"], ["team_id", "team_id_other"]
 
 def spells_at_clubs(corpus: Corpus, memberships: pl.DataFrame) -> pl.DataFrame:
     """`MEMBERSHIPS` with `feed`, and the day on which the player was last `seen` to play there, if ever."""
-    played = corpus.appearances.join(corpus.sides(), on=["match_id", "side"])
+    played = corpus.appearances_with("team_id", "date")
     spells = pl.concat(
         [played.select("player_id", "team_id", first="date", until="date", seen="date"), memberships], how="diagonal"
     )

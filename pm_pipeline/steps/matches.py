@@ -8,10 +8,10 @@ from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import check, step, view
 from pm_pipeline.linking import schema
 from pm_pipeline.linking.fifa import link_keepers
-from pm_pipeline.linking.link import LINKED_TABLES, link, linked_corpus
+from pm_pipeline.linking.link import LINKED_TABLES, READ_TO_LINK, link, linked_corpus
 from pm_pipeline.steps.sources import league_seasons, manual_links, raw_fifa, raw_profiles
 from pm_pipeline.steps.stints import stints
-from pm_pipeline.stints.corpus import BY_MATCH, Corpus
+from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, digest
 
 
@@ -30,9 +30,8 @@ def no_match_needs_mending(_: Inputs, frames: Frames) -> pl.DataFrame:
 @check("blocking")
 def stint_goals_add_up(inputs: Inputs, frames: Frames) -> pl.DataFrame:
     """In every accepted match, the stints' goals must add up to the score."""
-    totals = (
-        inputs.read(stints, stints.table)["stints"].group_by("match_id").agg(pl.col("home_goals", "away_goals").sum())
-    )
+    scored = inputs.read(stints, stints.table.part("match_id", "home_goals", "away_goals"))["stints"]
+    totals = scored.group_by("match_id").sum()
     return frames["matches"].select(totals.columns).join(totals, on=totals.columns, how="anti")
 
 
@@ -45,7 +44,7 @@ def stint_goals_add_up(inputs: Inputs, frames: Frames) -> pl.DataFrame:
 )
 def linked_matches(inputs: Inputs) -> Frames:
     """One row per accepted match over all feeds, with each player, club and league under one id."""
-    frames = inputs.read(stints) | inputs.read(raw_profiles)
+    frames = inputs.read(stints, *READ_TO_LINK) | inputs.read(raw_profiles)
     return link(frames, inputs.settings.feed_preference, inputs.read(manual_links)["overrides"])
 
 
@@ -56,8 +55,8 @@ def linked(inputs: Inputs) -> Frames:
 
 @view(stints, linked)
 def corpus(inputs: Inputs) -> Corpus:
-    of_play = [table for table in stints.tables if table.name in BY_MATCH]
-    return linked_corpus(inputs.read(stints, *of_play), linked(inputs))
+    tables = {table.name: table for table in stints.tables}
+    return linked_corpus(lambda name: inputs.read(stints, tables[name])[name], linked(inputs))
 
 
 @view(corpus, settings=["rating_date"])

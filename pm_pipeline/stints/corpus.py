@@ -1,8 +1,8 @@
 """Checked matches, held together: what every model learns from."""
 
 import datetime as dt
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -26,32 +26,47 @@ class Corpus:
     dismissals: pl.DataFrame
     placed_shots: pl.DataFrame
     people: pl.DataFrame
+    starts: dict[str, np.ndarray]  # in each table, the first row of each match, and then the number of rows
 
     @classmethod
     def of(cls, frames: Mapping[str, pl.DataFrame]) -> "Corpus":
         """Rows follow the order of the matches, so that no result depends on the order of the files."""
-        matches = frames["matches"].sort("date", "match_id")
-        ids = matches.select("match_id")
-        rows = {
-            name: ids.join(each, on="match_id", maintain_order="left_right") if len(each := frames[name]) else each
-            for name in BY_MATCH
-        }
-        return cls(matches=matches, people=frames["people"], **rows)
+        return cls.gathered(frames["matches"], frames["people"], frames.__getitem__)
+
+    @classmethod
+    def gathered(cls, matches: pl.DataFrame, people: pl.DataFrame, read: Callable[[str], pl.DataFrame]) -> "Corpus":
+        """It reads one table at a time, and so never holds them all twice."""
+        matches = matches.sort("date", "match_id")
+        rows, starts = {}, {}
+        for name in BY_MATCH:
+            rows[name], starts[name] = _in_order_of(matches["match_id"], read(name))
+        return cls(matches=matches, people=people, starts=starts, **rows)
 
     def frames(self) -> Frames:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: getattr(self, name) for name in ("matches", *BY_MATCH, "people")}
 
     def where(self, condition: pl.Expr) -> "Corpus":
         """It costs as much as the part taken, and copies nothing if that is one stretch of time."""
-        kept = self.matches.with_row_index().filter(condition)["index"].to_numpy()
-        is_stretch = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
-        rows = {}
-        for name, starts in self.starts.items():
-            first, lengths, frame = starts[kept], starts[kept + 1] - starts[kept], getattr(self, name)
-            rows[name] = frame.slice(first[0], lengths.sum()) if is_stretch else frame[ranges(first, lengths)]
-        part = replace(self, matches=self.matches[kept], **rows)
-        vars(part)["starts"] = {name: np.append(0, np.diff(each)[kept].cumsum()) for name, each in self.starts.items()}
-        return part
+        if len(kept := self._places(condition)) == self.matches.height:
+            return self
+        starts = {name: np.append(0, (each[kept + 1] - each[kept]).cumsum()) for name, each in self.starts.items()}
+        rows = {name: self._rows(name, kept) for name in BY_MATCH}
+        return Corpus(matches=self.matches[kept], people=self.people, starts=starts, **rows)
+
+    def rows_where(self, table: str, condition: pl.Expr) -> pl.DataFrame:
+        """As `where`, for one table."""
+        return self._rows(table, self._places(condition))
+
+    def appearances_with(self, *columns: str | pl.Expr | pl.Series) -> pl.DataFrame:
+        """The appearances, each with these columns of its row of `sides`."""
+        is_away = (self.appearances["side"] == "away").to_numpy()
+        rows = self.match_of("appearances") + self.matches.height * is_away
+        return self.appearances.hstack(self.sides().select(columns)[rows])
+
+    @cached_property
+    def debuts(self) -> pl.DataFrame:
+        """Each `player_id`, with the day of their `first` match."""
+        return self.appearances_with("date").group_by("player_id").agg(first=pl.col("date").min())
 
     def before(self, date: dt.date) -> "Corpus":
         return self.where(pl.col("date") < date)
@@ -87,20 +102,34 @@ class Corpus:
         return pl.Enum(self.matches["match_id"])
 
     @cached_property
-    def starts(self) -> dict[str, np.ndarray]:
-        """In each table, the first row of each match, and then the number of rows."""
-        ids, numbers = self.match_numbers, np.arange(self.matches.height + 1)
-        return {
-            name: np.searchsorted(getattr(self, name)["match_id"].cast(ids).to_physical(), numbers) for name in BY_MATCH
-        }
-
-    @cached_property
     def hashed_matches(self) -> pl.DataFrame:
-        frames = self.frames()
-        ages = frames.pop("people").select("player_id", "birth_date")
-        frames["appearances"] = self.appearances.join(ages, on="player_id", how="left")
-        hashes = pl.concat(
-            frame.select("match_id", hash=pl.struct(pl.exclude(FILE_COLUMNS)).hash(seed=0) // 2**16)
-            for frame in frames.values()
-        )
-        return self.matches.join(hashes.group_by("match_id").sum(), on="match_id")
+        frames, ages = self.frames(), self.people.select("player_id", "birth_date")
+        frames["appearances"] = self.appearances.join(ages, on="player_id", how="left", maintain_order="left")
+        hashes = _hashes(self.matches)
+        for name, starts in self.starts.items():
+            hashes = hashes + np.diff(np.append(np.uint64(0), _hashes(frames[name]).cumsum())[starts])
+        return self.matches.with_columns(hash=hashes)
+
+    def _places(self, condition: pl.Expr) -> np.ndarray:
+        return self.matches.with_row_index().filter(condition)["index"].to_numpy()
+
+    def _rows(self, table: str, kept: np.ndarray) -> pl.DataFrame:
+        starts, frame = self.starts[table], getattr(self, table)
+        first, lengths = starts[kept], starts[kept + 1] - starts[kept]
+        is_stretch = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
+        return frame.slice(first[0], lengths.sum()) if is_stretch else frame[ranges(first, lengths)]
+
+
+def _in_order_of(ids: pl.Series, rows: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
+    """The rows of those matches, and where each one's begin. A match's rows mostly lie together, and move together."""
+    if rows.is_empty():
+        return rows, np.zeros(len(ids) + 1, dtype=int)
+    runs = rows["match_id"].rle().struct.unnest().with_columns(pl.col("len").cast(pl.Int64))
+    runs = runs.with_columns(first=pl.col("len").cum_sum() - pl.col("len"))
+    runs = ids.to_frame("value").with_row_index().join(runs, on="value", maintain_order="left_right")
+    match, first, lengths = (runs[name].to_numpy() for name in ("index", "first", "len"))
+    return rows[ranges(first, lengths)], np.append(0, np.bincount(match, lengths, len(ids)).cumsum()).astype(int)
+
+
+def _hashes(frame: pl.DataFrame) -> np.ndarray:
+    return frame.select(pl.struct(pl.exclude(FILE_COLUMNS)).hash(seed=0)).to_series().to_numpy()

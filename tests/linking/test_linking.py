@@ -46,7 +46,7 @@ def test_a_match_in_two_feeds_counts_once_and_links_its_players_clubs_and_league
     first_season = only(small_tables, pl.col("season") == "2016-17")
     frames = together(as_feed(small_tables, "tables"), as_feed(first_season, "wyscout", is_abbreviated=True))
     linked = link(frames, PREFERENCE, NO_OVERRIDES)
-    corpus, players = linked_corpus(frames, linked), same_as(linked["links"], "player")
+    corpus, players = linked_corpus(frames.get, linked), same_as(linked["links"], "player")
     assert corpus.matches["match_id"].str.starts_with("wyscout").to_list() == [True] * 30 + [False] * 60
     assert (corpus.matches["league"].n_unique(), corpus.sides()["team_id"].n_unique()) == (1, 6)
     assert players == {f"tables:{each}": f"wyscout:{each}" for each in first_season["lineups"]["player_id"]}
@@ -97,7 +97,7 @@ def test_profiles_give_ages_and_roles_to_another_feeds_players_without_any_match
     profiles = PROFILES.gather([described["people"].unique("player_id").with_columns(position=pl.lit("CB"))])
     memberships = MEMBERSHIPS.gather([described["squads"].with_columns(until=dt.date(2030, 1, 1))])
     frames |= {"profiles": profiles, "memberships": memberships}
-    corpus = linked_corpus(frames, link(frames, ["transfermarkt"], NO_OVERRIDES))
+    corpus = linked_corpus(frames.get, link(frames, ["transfermarkt"], NO_OVERRIDES))
     assert corpus.people["player_id"].str.starts_with("wyscout").all()
     born = {each[-6:]: day for each, day in corpus.people["player_id", "birth_date"].rows()}
     assert born == {each[-6:]: day for each, day in profiles["player_id", "birth_date"].rows()}

@@ -148,5 +148,5 @@ def test_a_season_in_two_feeds_is_one_season(read):
     )
     linked = link(frames, Settings().feed_preference, NO_OVERRIDES)
     same = same_as(linked["links"], "player")
-    assert linked_corpus(frames, linked).where(is_it).matches.height == 380
+    assert linked_corpus(frames.get, linked).where(is_it).matches.height == 380
     assert regulars(Corpus.of(frames).where(is_it))["player_id"].is_in([*same, *same.values()]).mean() >= 0.98

@@ -143,7 +143,7 @@ def plusminus(*arguments, **options):
 def checked(frames, overrides=NO_OVERRIDES):
     """The stint tables as they stand after the checks over all league-seasons."""
     linked = link(frames, Settings().feed_preference, overrides)
-    return frames | linked | linked_corpus(frames, linked).frames()
+    return frames | linked | linked_corpus(frames.get, linked).frames()
 
 
 def contents(home):
