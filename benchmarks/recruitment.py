@@ -17,7 +17,9 @@ REGULAR = 900
 
 def impact_on(ratings, dates):
     history = ratings.table("rating_history").filter(pl.col("rating_date").is_in(dates), model="impact")
-    return with_players(history, ratings.table("players"), ratings.table("appearances"), ratings.table("matches"))
+    matches = ratings.table("matches")
+    played = ratings.table("appearances").join(matches.select("match_id", "date"), on="match_id").sort("date")
+    return with_players(history, ratings.table("players"), played, matches)
 
 
 def projections_scored(ratings, day, years):

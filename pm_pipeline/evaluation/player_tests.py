@@ -19,6 +19,8 @@ ELEVENS_COMPARED, FEWEST_MATCHES = 6, 100
 STARTS_COUNTED = 25  # matches: the span over which counting starts did best
 FEWEST_CLUB_SEASONS, FULL_SEASON_MATCHES = 30, 20
 SPELL = ["team_id", "league", "season"]
+# A side's place among its club's league matches: in all, and in that season.
+ROUND, OF_SEASON = (pl.col("date").rank("dense").over("kind", *keys).cast(pl.Int32) for keys in (["team_id"], SPELL))
 
 
 def measure_players(
@@ -29,15 +31,18 @@ def measure_players(
     first: dt.date,
 ) -> pl.DataFrame:
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
-    played = corpus.appearances.join(corpus.sides().filter(kind="league"), on=["match_id", "side"])
+    played = corpus.appearances_with("kind", "date", *SPELL, ROUND.alias("round"), OF_SEASON.alias("of_season")).filter(
+        kind="league"
+    )
     moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
-    elevens = _elevens(played.join(played.join(moves, on="match_id", how="semi"), on="team_id", how="semi"), moves)
+    elevens = _elevens(played, moves)
     seasons = _seasons(corpus, odds, stint_targets)
     used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique()
+    squads, elevens = _squads(played, seasons), elevens.join(moves, on="match_id")
     return PLAYER_TESTS.from_rows(
         row | {"model": model}
         for (model,), ratings in history_on(used).partition_by("model", as_dict=True).items()
-        for row in (*_lineup_test(elevens, moves, ratings), *_signing_test(played, seasons, ratings))
+        for row in (*_lineup_test(elevens, ratings), *_signing_test(squads, seasons, ratings))
     )
 
 
@@ -56,18 +61,17 @@ def _elevens(played: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:
 
     `starts` counts their starts in the club's latest matches.
     """
-    starters = played.filter(first_stint=1).with_columns(
-        round=pl.col("date").rank("dense").over("team_id").cast(pl.Int32),
-        of_season=pl.col("date").rank("dense").over(SPELL),
-    )
+    starters = played.select("team_id", "round", "player_id", "first_stint").filter(first_stint=1)
     sides = (
-        starters.filter(pl.col("of_season") > ELEVENS_COMPARED)
+        played.select("team_id", "round", "match_id", "side", "date", "of_season")
         .join(moves, on="match_id", how="semi")
-        .select("team_id", "round", "match_id", "side", "date")
+        .filter(pl.col("of_season") > ELEVENS_COMPARED)
         .unique()
     )
     firsts = sides.group_by("team_id").agg(first=pl.col("round").min() - ELEVENS_COMPARED)
-    compared = starters.join(firsts, on="team_id").filter(pl.col("round") >= pl.col("first"))
+    # An earlier start would be in both of the counts whose difference is taken.
+    starters = starters.join(firsts, on="team_id").filter(pl.col("round") >= pl.col("first") - STARTS_COUNTED)
+    compared = starters.filter(pl.col("round") >= pl.col("first"))
     shares = pl.concat(
         compared.select("team_id", "player_id", pl.col("round") + ago, change=-1 / ELEVENS_COMPARED if ago else 1.0)
         for ago in range(ELEVENS_COMPARED + 1)
@@ -90,9 +94,9 @@ def _elevens(played: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:
     ).filter(pl.col("side").n_unique().over("match_id") == 2)
 
 
-def _lineup_test(elevens: pl.DataFrame, moves: pl.DataFrame, ratings: pl.DataFrame) -> Iterator[dict[str, Any]]:
+def _lineup_test(elevens: pl.DataFrame, ratings: pl.DataFrame) -> Iterator[dict[str, Any]]:
     """Prices move when team news comes out. Do they move as the ratings say that they should?"""
-    rated = elevens.join(moves, on="match_id").join(
+    rated = elevens.join(
         ratings.select("player_id", "rating_date", "rating"), on=["player_id", "rating_date"], how="left"
     )
     # One with no rating yet counts as the weakest of those who have played for the side lately.
@@ -148,8 +152,8 @@ def _seasons(corpus: Corpus, odds: pl.DataFrame, stint_targets: pl.DataFrame) ->
     ).filter(pl.col("date") - pl.col("last_date") < pl.duration(days=550))
 
 
-def _signing_test(played: pl.DataFrame, seasons: pl.DataFrame, ratings: pl.DataFrame) -> Iterator[dict[str, Any]]:
-    """Does a club gain what its arrivals' ratings promised, given last season, who left, and how many came?"""
+def _squads(played: pl.DataFrame, seasons: pl.DataFrame) -> pl.DataFrame:
+    """Each player's `share` of a place in the club's eleven in each of the seasons, and their `share_before`."""
     shares = played.group_by(*SPELL, "player_id").agg(pl.col("minutes").sum())
     shares = shares.select(
         *SPELL, "player_id", share=TEAM_SIZE * pl.col("minutes") / pl.col("minutes").sum().over(SPELL)
@@ -160,7 +164,11 @@ def _signing_test(played: pl.DataFrame, seasons: pl.DataFrame, ratings: pl.DataF
         .drop("its")
         for its in ("season", "last_season")
     )
-    squads = now.join(before, on=[*SPELL, "rating_date", "player_id"], how="full", coalesce=True, suffix="_before")
+    return now.join(before, on=[*SPELL, "rating_date", "player_id"], how="full", coalesce=True, suffix="_before")
+
+
+def _signing_test(squads: pl.DataFrame, seasons: pl.DataFrame, ratings: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    """Does a club gain what its arrivals' ratings promised, given last season, who left, and how many came?"""
     share, old_share, rating = pl.col("share"), pl.col("share_before"), pl.col("rating")
     over_old = rating - (rating * old_share).sum() / old_share.filter(rating.is_not_null()).sum()
     changes = (

@@ -10,34 +10,40 @@ from pm_pipeline.ratings.ridge.design_matrix import Design
 from pm_pipeline.ratings.schema import ADJUSTED_PLUS_MINUS, BASIC_PLUS_MINUS, TEAM_STRENGTHS
 from pm_pipeline.stints.corpus import Corpus
 
+SPELL = ["team_id", "team", "league", "season"]
+SPELL_NUMBER = pl.struct(SPELL).rank("dense")
 SAME = 1e-5  # numbers nearer than this differ by the solver's error alone
 NO_INFORMATION = 1e-9  # in nineties: what is left of a player, given the others, by rounding alone
 
 
 def basic_plus_minus(corpus: Corpus) -> pl.DataFrame:
     """Goals and minutes are added up before dividing. The paper's example adds rates, which is its error."""
-    spell = ["team_id", "team", "league", "season"]
     for_side = pl.when(pl.col("side") == "home").then(1).otherwise(-1)
-    stints = corpus.stints.with_columns(
-        end_lead=pl.col("goal_difference") + pl.col("home_goals") - pl.col("away_goals")
-    )
-    matches = stints.group_by("match_id").agg(pl.col("minutes").sum(), pl.col("end_lead").last())
+    stints, starts = corpus.stints, corpus.starts["stints"]
+    lead = stints["goal_difference"]
+    end_lead = lead + stints["home_goals"] - stints["away_goals"]
+    matches = stints.group_by("match_id").agg(pl.col("minutes").sum())
+    matches = matches.join(corpus.matches.select("match_id", end_lead=end_lead.gather(starts[1:] - 1)), on="match_id")
     teams = (
         corpus.sides()
+        .with_columns(spell=SPELL_NUMBER)
         .join(matches, on="match_id")
-        .group_by(spell)
+        .group_by("spell", *SPELL)
         .agg(team_minutes=pl.col("minutes").sum(), team_margin=(for_side * pl.col("end_lead")).sum())
+    )
+    first, last = (
+        starts[corpus.match_of("appearances")] + corpus.appearances[name].to_numpy() - 1
+        for name in ("first_stint", "last_stint")
     )
     minutes_off = (pl.col("team_minutes") - pl.col("minutes")).round(4).abs()
     on = 90 * pl.col("plus_minus") / pl.col("minutes")
     off = pl.when(minutes_off > 0).then(90 * (pl.col("team_margin") - pl.col("plus_minus")) / minutes_off)
     players = (
-        corpus.appearances.join(corpus.sides(), on=["match_id", "side"])
-        .join(stints.select("match_id", "goal_difference", first_stint="stint"), on=["match_id", "first_stint"])
-        .join(stints.select("match_id", "end_lead", last_stint="stint"), on=["match_id", "last_stint"])
-        .group_by("player_id", *spell)
-        .agg(pl.col("minutes").sum(), plus_minus=(for_side * (pl.col("end_lead") - pl.col("goal_difference"))).sum())
-        .join(teams, on=spell)
+        corpus.appearances_with(SPELL_NUMBER.alias("spell"))
+        .with_columns(plus_minus=for_side * (end_lead.gather(last) - lead.gather(first)))
+        .group_by("player_id", "spell")
+        .agg(pl.col("minutes", "plus_minus").sum())
+        .join(teams, on="spell")
         .with_columns(on_per_90=on, minutes_off=minutes_off, off_per_90=off, net_per_90=on - off)
     )
     return BASIC_PLUS_MINUS.conform(players).sort("player_id", "season", "league", "team_id")

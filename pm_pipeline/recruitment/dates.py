@@ -18,14 +18,14 @@ def learning_dates(first_match: dt.date, day: dt.date) -> list[dt.date]:
 
 
 def with_players(
-    history: pl.DataFrame, players: pl.DataFrame, appearances: pl.DataFrame, matches: pl.DataFrame
+    history: pl.DataFrame, players: pl.DataFrame, played: pl.DataFrame, matches: pl.DataFrame
 ) -> pl.DataFrame:
-    """Adds each player's `birth_date` and `position`, and whether the player `is_active` on each row's date."""
-    played = appearances.join(matches.select("match_id", last_played="date"), on="match_id").select(
-        "player_id", "last_played"
-    )
+    """Adds each player's `birth_date` and `position`, and whether the player `is_active` on each row's date.
+
+    `played` has the `player_id` and `date` of every appearance, in order.
+    """
     rows = history.sort("rating_date", "player_id").join_asof(
-        played.sort("last_played"),
+        played.select("player_id", last_played="date"),
         left_on="rating_date",
         right_on="last_played",
         by="player_id",

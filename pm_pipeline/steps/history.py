@@ -111,5 +111,5 @@ def players_of_the_year(inputs: Inputs) -> Frames:
     dates = awards.year_ends(whole_history(inputs, RATING_HISTORY.part("rating_date")))
     if dates.is_empty():
         return {}
-    history = history_on(inputs, dates["rating_date"])
+    history = history_on(inputs, dates["rating_date"], ("model", "player_id", "rating_date", "rating", "team"))
     return {"players_of_the_year": awards.players_of_the_year(known(inputs), history)}

@@ -23,7 +23,8 @@ def projections(inputs: Inputs) -> Frames:
     corpus = known(inputs)
     history = history_on(inputs, dates.learning_dates(corpus.first_date, day), where="model = 'impact'")
     people = inputs.read(players)["players"]
-    return {"projections": project(dates.with_players(history, people, corpus.appearances, corpus.matches), day)}
+    described = dates.with_players(history, people, corpus.appearances_with("date"), corpus.matches)
+    return {"projections": project(described, day)}
 
 
 @step("recruitment", [schema.PLAYER_VALUES], [rating_date, ratings, players, valuations])

@@ -36,7 +36,7 @@ class Outside:
     def hashes(self, corpus: Corpus) -> pl.DataFrame:
         """A `hash` of each row, and the first `date` on which it can matter to these matches."""
         dated = corpus.matches.select("match_id", "league", first="date")
-        debuts = corpus.appearances.join(dated, on="match_id").group_by("player_id").agg(pl.col("first").min())
+        debuts = corpus.debuts
         firsts = (
             (self.valuations, debuts),
             (self.fifa_ratings, debuts),

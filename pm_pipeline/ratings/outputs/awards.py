@@ -17,7 +17,7 @@ def year_ends(rating_history: pl.DataFrame) -> pl.DataFrame:
 
 def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.DataFrame:
     minutes = (
-        corpus.appearances.join(corpus.matches.select("match_id", year=pl.col("date").dt.year()), on="match_id")
+        corpus.appearances_with(pl.col("date").dt.year().alias("year"))
         .group_by("year", "player_id")
         .agg(pl.col("minutes").sum())
         .filter(pl.col("minutes").round(3) >= FEWEST_MINUTES)
@@ -27,7 +27,6 @@ def players_of_the_year(corpus: Corpus, rating_history: pl.DataFrame) -> pl.Data
     scores = (
         rating_history.join(year_ends(rating_history), on="rating_date")
         .filter(pl.col("model").is_in([PM.name, XGPM.name, XPPM.name]))
-        .drop("minutes")
         .join(minutes, on=["year", "player_id"])
         .with_columns(score=scaled)
         .group_by("year", "player_id", "team", "minutes")

@@ -40,13 +40,15 @@ def describe_players(
 ) -> pl.DataFrame:
     """`known` is the part of `corpus` before the rating date. A later match places only those new in it."""
     sides = corpus.sides().with_columns(is_known=pl.col("match_id").is_in(known.matches["match_id"].implode()))
-    sides = sides.sort("is_known", pl.col("kind") != "international", "date", "match_id").with_row_index("order")
-    leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
-    played = corpus.appearances.join(
-        sides.select("match_id", "side", "order", "date", "is_known"), on=["match_id", "side"]
+    order = [pl.col("is_known"), pl.col("kind") != "international", "date", "match_id"]
+    played = corpus.appearances_with(
+        "date", *sides.select("is_known", order=pl.arg_sort_by(order, maintain_order=True).arg_sort()).get_columns()
     )
+    sides = sides.sort(order, maintain_order=True).with_row_index("order")
+    leagues = sides.filter(pl.col("kind") == "league").group_by("team_id").agg(pl.col("league").last())
     positions, roles = (
-        played.drop_nulls(name)
+        played.select("player_id", name, "minutes")
+        .drop_nulls(name)
         .group_by("player_id", name)
         .agg(pl.col("minutes").sum().round(3))
         .sort("minutes", name)
