@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.forecasting.outlook import ORDINARY_GOALS, openness_of
 from pm_pipeline.forecasting.probit import DRAW_ELASTICITY
 from pm_pipeline.ratings.design.arrays import Targets
@@ -51,18 +52,7 @@ class Scoring:
             axis=1
         )
         before, after = np.empty((2, *terms.shape))
-        for day in map(slice, results.days[:-1], results.days[1:]):
-            today = terms[day]
-            before[day], doubts = means[today], variances[today]
-            others = doubts.sum(axis=1, keepdims=True) - doubts + noise[day, None]
-            surprise = seen[day] - ORDINARY_GOALS - before[day].sum(axis=1)
-            gained, pull = (
-                np.bincount(today.ravel(), (each / others).ravel(), len(means))[today]
-                for each in (1, surprise[:, None])
-            )
-            doubts = 1 / (1 / doubts + gained)
-            means[today] = after[day] = before[day] + doubts * pull
-            variances[today] = doubts + DRIFTS_PER_MATCH**2
+        _follow(results.days, terms, seen - ORDINARY_GOALS, noise, means, variances, before, after)
         return cls(timeline, terms, before, after)
 
     def openness(self, coming: Window) -> np.ndarray:
@@ -74,3 +64,36 @@ class Scoring:
         rates = np.zeros(clubs + len(self.timeline.competitions))
         rates[self.terms[known].ravel()] = self.after[known].ravel()  # the last for each stands
         return Rates(rates[:clubs], rates[clubs:])
+
+
+@compiled
+def _follow(
+    days: np.ndarray,
+    terms: np.ndarray,
+    seen: np.ndarray,
+    noise: np.ndarray,
+    means: np.ndarray,
+    variances: np.ndarray,
+    before: np.ndarray,
+    after: np.ndarray,
+) -> None:
+    """It forecasts all of a day's matches before it learns from any."""
+    gained, pull, doubts = np.zeros(len(means)), np.zeros(len(means)), np.zeros(terms.shape)
+    for day in range(len(days) - 1):
+        today = range(days[day], days[day + 1])
+        for match in today:
+            surprise, doubt = seen[match], noise[match]
+            for at, term in enumerate(terms[match]):
+                before[match, at] = means[term]
+                surprise, doubt = surprise - means[term], doubt + variances[term]
+            for term in terms[match]:
+                gained[term] += 1 / (doubt - variances[term])
+                pull[term] += surprise / (doubt - variances[term])
+        for match in today:
+            for at, term in enumerate(terms[match]):
+                doubts[match, at] = 1 / (1 / variances[term] + gained[term])
+                after[match, at] = means[term] + doubts[match, at] * pull[term]
+        for match in today:
+            for at, term in enumerate(terms[match]):
+                means[term], variances[term] = after[match, at], doubts[match, at] + DRIFTS_PER_MATCH[at] ** 2
+                gained[term] = pull[term] = 0.0

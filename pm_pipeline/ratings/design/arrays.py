@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
+from pm_pipeline.compiled import compiled
 from pm_pipeline.feeds.positions import ROLES
 from pm_pipeline.feeds.schema import POSITIONS, SIDES
 from pm_pipeline.memo import Memo
@@ -110,20 +111,20 @@ def stint_arrays(corpus: Corpus) -> Stints:
 
 def appearance_arrays(corpus: Corpus, player_ids: pl.Series) -> Appearances:
     rows, starts = corpus.appearances, corpus.starts["stints"]
-    match = corpus.match_of("appearances")
+    match, player = corpus.match_of("appearances"), numbers(rows["player_id"], player_ids)
     place = rows.select(pl.coalesce("role", "position")).to_series()
-    return Appearances(
+    on = Appearances(
         match,
         (rows["side"] == "away").cast(pl.Int64).to_numpy(),
-        numbers(rows["player_id"], player_ids),
+        player,
         starts[match] + rows["first_stint"].to_numpy() - 1,
         starts[match] + rows["last_stint"].to_numpy() - 1,
         rows["minutes"].to_numpy() / 90,
         place.replace_strict(PLACES, range(len(PLACES))).to_numpy(),
-        _per_appearance(
-            corpus, _appearance_of(corpus, corpus.goals, "player_id"), 1.0 - corpus.goals["is_own_goal"].to_numpy()
-        ),
+        np.empty(0),
     )
+    scorers = _appearance_of(corpus, "goals", "player_id", on, player_ids)
+    return on._replace(goals=_per_appearance(corpus, scorers, 1.0 - corpus.goals["is_own_goal"].to_numpy()))
 
 
 class Shots(NamedTuple):
@@ -133,9 +134,11 @@ class Shots(NamedTuple):
     set_up_by: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Shots":
+    def of(cls, corpus: Corpus, on: Appearances, player_ids: pl.Series) -> "Shots":
         is_penalty = (corpus.placed_shots["shot_type"] == "penalty").to_numpy()
-        theirs = (_appearance_of(corpus, corpus.placed_shots, role) for role in ("player_id", "assist_player_id"))
+        theirs = (
+            _appearance_of(corpus, "placed_shots", role, on, player_ids) for role in ("player_id", "assist_player_id")
+        )
         return cls(*(np.where(is_penalty, -1, each) for each in theirs))
 
 
@@ -156,15 +159,23 @@ def _in_order(corpus: Corpus, rows: pl.DataFrame, number: str, starts: np.ndarra
     return found
 
 
-def _appearance_of(corpus: Corpus, events: pl.DataFrame, role: str) -> np.ndarray:
-    """By event: the appearance of the player in that `role`, or -1 if they were not on the pitch."""
-    rows = corpus.appearances.select("match_id", "player_id", "first_stint", "last_stint").with_row_index()
-    theirs = events.select("match_id", "stint", player_id=role).with_row_index("event")
-    theirs = theirs.join(rows, on=["match_id", "player_id"]).filter(
-        pl.col("stint").is_between("first_stint", "last_stint")
-    )
-    found = np.full(events.height, -1)
-    np.maximum.at(found, theirs["event"].to_numpy(), theirs["index"].to_numpy().astype(int))
+def _appearance_of(corpus: Corpus, table: str, role: str, on: Appearances, player_ids: pl.Series) -> np.ndarray:
+    """By event of that table: the appearance of the player in that `role`, or -1 if they were not on the pitch."""
+    events, match = getattr(corpus, table), corpus.match_of(table)
+    player = events[role].cast(pl.Enum(player_ids), strict=False).to_physical().cast(pl.Int64).fill_null(-1)
+    stint = corpus.starts["stints"][match] + events["stint"].to_numpy() - 1
+    return _on_the_pitch(on, corpus.starts["appearances"], match, stint, np.array(player))
+
+
+@compiled
+def _on_the_pitch(
+    on: Appearances, starts: np.ndarray, match: np.ndarray, stint: np.ndarray, player: np.ndarray
+) -> np.ndarray:
+    found = np.full(len(match), -1)
+    for event in range(len(match)):
+        for row in range(starts[match[event]], starts[match[event] + 1]):
+            if on.player[row] == player[event] and on.first[row] <= stint[event] <= on.last[row]:
+                found[event] = row
     return found
 
 

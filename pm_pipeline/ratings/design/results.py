@@ -33,7 +33,7 @@ class Results:
         by_stint = np.where(np.isnan(targets.xg), stints.goals, XG_SHARE * targets.xg + (1 - XG_SHARE) * stints.goals)
         nineties = np.add.reduceat(stints.nineties, firsts)
         short = np.column_stack(timeline.home_and_red_cards()[1:]) * stints.nineties[:, None]
-        prices = _prices(timeline)
+        prices = timeline.derived(_prices)
         return cls(
             np.flatnonzero(np.diff(timeline.matches.day, prepend=-np.inf, append=np.inf)),
             by_stint,

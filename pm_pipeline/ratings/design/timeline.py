@@ -81,7 +81,7 @@ class Timeline:
         )
 
     def targets(self, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
-        shots = self._memo.get(Shots, lambda: Shots.of(self.corpus))
+        shots = self._memo.get(Shots, lambda: Shots.of(self.corpus, self.appearances, self.player_ids))
         return arrays.target_arrays(self.corpus, shots, shot_xg, stint_targets)
 
     def between(self, first: dt.date, until: dt.date) -> Window:

@@ -14,7 +14,8 @@ class Impact(RatingModel):
 
 class NoLineups(RatingModel):
     def fit(self, sample: Sample, parameters: Parameters) -> Fit:
-        return NoLineupsFit(ImpactFit(sample, sample.derived(Variant(knows_players=True))))
+        fit = ImpactFit(sample, sample.derived(Variant(knows_players=True)))
+        return NoLineupsFit(sample, fit.for_forecasts())  # now, before `impact` takes the replay past this day
 
 
 # They learn their weights as they go, which leaves only their probits to tuning.

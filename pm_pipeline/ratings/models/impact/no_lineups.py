@@ -9,13 +9,14 @@ from pm_pipeline.forecasting.probit import Probit
 from pm_pipeline.ratings.ahead import look_ahead
 from pm_pipeline.ratings.design.timeline import Window
 from pm_pipeline.ratings.model import Fit
-from pm_pipeline.ratings.models.impact.fit import ImpactFit
 from pm_pipeline.ratings.sample import Sample
+from pm_pipeline.table import Frames
 
 
 @dataclass(frozen=True)
 class NoLineupsFit(Fit):
-    impact: ImpactFit
+    sample: Sample
+    impact: Frames
 
     def edges(self, coming: Window) -> np.ndarray:
         return np.asarray(self._matchups(coming).outlook.edge)
@@ -25,6 +26,6 @@ class NoLineupsFit(Fit):
         return probit.chances(matchups.outlook, matchups.has_home)
 
     def _matchups(self, coming: Window) -> Matchups:
-        timeline, window = self.impact.sample.timeline, self.impact.sample.window
+        timeline, window = self.sample.timeline, self.sample.window
         fixtures = with_next_matches(timeline.corpus.matches[coming.matches].drop("home_goals", "away_goals"))
-        return look_ahead(timeline, window, self.impact.for_forecasts(), fixtures)[0].matchups(fixtures)
+        return look_ahead(timeline, window, self.impact, fixtures)[0].matchups(fixtures)
