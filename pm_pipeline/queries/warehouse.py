@@ -3,6 +3,7 @@
 import json
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 
 import duckdb
@@ -27,7 +28,7 @@ class Warehouse:
         if not any(path.exists() for path in self.home.warehouses):
             raise PlusMinusError(f"There is no warehouse in {self.home.root}: try `plusminus run PATH`, or --home.")
         # Attached, because connecting by path would share any older file that this process still has open.
-        self._database = duckdb.connect(config=READING)
+        self._database, self._turn = duckdb.connect(config=READING), Lock()  # it answers one thread at a time
         for path in self.home.warehouses:  # one that was waiting may have just been swapped in
             if not (cause := self._attach(path)):
                 return
@@ -61,7 +62,7 @@ class Warehouse:
 
     def query(self, name: str, **parameters: Any) -> pl.DataFrame:
         """Run `sql/queries/<name>.sql`."""
-        return self._database.sql(sql(f"queries/{name}"), params=parameters).pl()
+        return self._rows(sql(f"queries/{name}"), parameters)
 
     def tables(self) -> pl.DataFrame:
         """Each table's name, rows and description."""
@@ -70,11 +71,15 @@ class Warehouse:
     def table(self, name: str) -> pl.DataFrame:
         if name not in self._names:
             raise PlusMinusError(f"There is no table {name!r}. There are: {', '.join(self.tables()['name'])}.")
-        return self._database.table(name).pl()
+        return self._rows(f'FROM "{name}"')
+
+    def _rows(self, query: str, parameters: dict[str, Any] | None = None) -> pl.DataFrame:
+        with self._turn:
+            return self._database.sql(query, params=parameters).pl()
 
     @cached_property
     def _names(self) -> set[str]:
-        return set(self._database.sql("SHOW TABLES").pl()["name"])
+        return set(self._rows("SHOW TABLES")["name"])
 
     @cached_property
     def fit(self) -> dict[str, Any]:

@@ -32,13 +32,28 @@ TRUST_TABLES = (
 DataFile = tuple[str, dict[str, Any]]
 
 
-def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
-    """Tables go by column. A small file's rows carry `key`: the place of their player, club or match in its list."""
+def data_files(warehouse: Warehouse) -> list[Iterator[DataFile]]:
+    """In batches, which may be made side by side.
+
+    Tables go by column. A small file's rows carry `key`: the place of their player, club or match in its list.
+    """
     members, draws = squads.members(warehouse), warehouse.table("rating_draws")
     names = warehouse.table("players").select("player_id", "search_name")
     rated = squads.with_present_club(lists.listed(warehouse), members).drop("low", "high")
     rated = rated.join(names, on="player_id", maintain_order="left")
     clubs, matches = _clubs(warehouse), warehouse.query("recent_matches", days=warehouse.fit["window_days"])
+    return [
+        *_small_files("players", rated["player_id"], partial(_about_players, warehouse)),
+        *_small_files("matches", matches["match_id"], partial(_about_matches, warehouse)),
+        _whole_files(warehouse, rated, clubs, matches),
+        *_small_files("clubs", clubs["team_id"], partial(_about_clubs, warehouse, members)),
+        *_small_files("draws", rated["player_id"], lambda _: {"draws": draws}),
+    ]
+
+
+def _whole_files(
+    warehouse: Warehouse, rated: pl.DataFrame, clubs: pl.DataFrame, matches: pl.DataFrame
+) -> Iterator[DataFile]:
     yield "core", _by_column(_core(warehouse) | {"players": rated, "clubs": clubs}) | {"fit": _about(warehouse, rated)}
     trust = {name: warehouse.table(name) for name in TRUST_TABLES}
     trust["rejected"] = warehouse.table("rejected_matches").drop("source_file").head(LISTED_REJECTIONS)
@@ -52,10 +67,6 @@ def data_files(warehouse: Warehouse) -> Iterator[DataFile]:
         "futures",
         _by_column({"futures": rated.select("player_id").join(futures, on="player_id", maintain_order="left")}),
     )
-    yield from _small_files("clubs", clubs["team_id"], partial(_about_clubs, warehouse, members))
-    yield from _small_files("players", rated["player_id"], partial(_about_players, warehouse))
-    yield from _small_files("draws", rated["player_id"], lambda _: {"draws": draws})
-    yield from _small_files("matches", matches["match_id"], partial(_about_matches, warehouse))
 
 
 def _core(warehouse: Warehouse) -> Frames:
@@ -119,9 +130,10 @@ def _about_matches(warehouse: Warehouse, ids: list[str]) -> Frames:
     return {part: warehouse.query(f"match_{part}", matches=ids) for part in ("chances", "events", "shots", "stints")}
 
 
-def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]) -> Iterator[DataFile]:
+def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]) -> Iterator[Iterator[DataFile]]:
     size = PER_FILE[kind]
-    for keys in ids.to_frame().with_row_index("key").iter_slices(size * FILES_AT_ONCE):
+
+    def batch(keys: pl.DataFrame) -> Iterator[DataFile]:
         frames = {
             name: keys.join(frame, on=ids.name, maintain_order="left_right").drop(ids.name)
             for name, frame in about(keys[ids.name].to_list()).items()
@@ -131,6 +143,8 @@ def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]
                 name: frame["key"].search_sorted(pl.Series([first, first + size])) for name, frame in frames.items()
             }
             yield f"{kind}-{first // size}", _by_column({name: frames[name][slice(*ends[name])] for name in frames})
+
+    return map(batch, ids.to_frame().with_row_index("key").iter_slices(size * FILES_AT_ONCE))
 
 
 def _by_column(frames: Frames) -> dict[str, Any]:

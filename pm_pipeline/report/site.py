@@ -2,6 +2,8 @@
 
 import shutil
 import uuid
+from collections.abc import Iterable
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -9,8 +11,9 @@ from string import Template
 import msgspec
 
 from pm_pipeline.files import write_text
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.queries.warehouse import Warehouse
-from pm_pipeline.report.data import data_files
+from pm_pipeline.report.data import DataFile, data_files
 
 FOLDER_PREFIX = "files-"
 CHARTS = resources.files("plotly") / "package_data" / "plotly.min.js"
@@ -37,8 +40,10 @@ def _write_files(warehouse: Warehouse, folder: Path, page_name: str) -> None:
     for file in (CHARTS, *STATIC.iterdir()):
         if file.name != page_name:
             (folder / file.name).write_bytes(file.read_bytes())
-    for name, tables in data_files(warehouse):
-        # A page opened from disk may not fetch data, but it may load a script.
-        (folder / "data" / f"{name}.js").write_bytes(
-            b'received["%s"]=%s' % (name.encode(), msgspec.json.encode(tables))
-        )
+    in_threads(partial(_write_data, folder / "data"), data_files(warehouse))
+
+
+def _write_data(folder: Path, files: Iterable[DataFile]) -> None:
+    """A page opened from disk may not fetch data, but it may load a script."""
+    for name, tables in files:
+        (folder / f"{name}.js").write_bytes(b'received["%s"]=%s' % (name.encode(), msgspec.json.encode(tables)))
