@@ -13,6 +13,8 @@ import polars as pl
 from pm_pipeline.cache import Cache
 from pm_pipeline.table import Frames, digest
 
+FINEST = 0.005  # of a chance: about a pixel
+
 
 def _xg_calibration(figure: Any, bands: pl.DataFrame) -> None:
     axes = figure.subplots()
@@ -54,6 +56,9 @@ PLOTS: dict[str, Callable[[Any, pl.DataFrame], None]] = {
 
 def plots(frames: Frames, cache: Cache) -> dict[str, dg.MetadataValue]:
     drawn_by = Path(__file__).read_bytes()
+    if "xg_calibration" in frames:  # each match day moves it, but mostly by less than would show
+        points = frames["xg_calibration"].select((pl.col("xg", "scored") / FINEST).round() * FINEST)
+        frames = frames | {"xg_calibration": points}
     return {
         f"{name} plot": dg.MetadataValue.md(
             cache.recall(f"{name} plot", digest(frames[name], drawn_by), partial(_picture, draw, frames[name]))
