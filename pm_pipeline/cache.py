@@ -29,10 +29,18 @@ class Cache:
         if path := self._stored(slot, key):
             return pickle.loads(path.read_bytes())
         result = compute()
-        if path := self._path(slot, key):
-            shutil.rmtree(path.parent, ignore_errors=True)
-            seal(path, lambda draft: draft.write_bytes(pickle.dumps(result)))
+        if self.folder:
+            self.file(slot, key, lambda draft: draft.write_bytes(pickle.dumps(result)))
         return result
+
+    def file(self, slot: str, key: str, write: Callable[[Path], object]) -> Path:
+        """For a result that is a file. It needs a folder."""
+        if stored := self._stored(slot, key):
+            return stored
+        path = self._path(slot, key)
+        assert path
+        shutil.rmtree(path.parent, ignore_errors=True)
+        return seal(path, write)
 
     def keep_only(self, slots: Collection[str]) -> None:
         for folder in self.folder.glob("*") if self.folder else ():
@@ -42,7 +50,7 @@ class Cache:
     def _stored(self, slot: str, key: str) -> Path | None:
         self.slots_used.add(folder_name(slot))
         path = self._path(slot, key)
-        return path and next(filter(is_whole, path.parent.glob(f"{path.stem}.*.pickle")), None)
+        return path and next(filter(is_whole, path.parent.glob(f"{path.stem}.*.kept")), None)
 
     def _path(self, slot: str, key: str) -> Path | None:
-        return self.folder and self.folder / folder_name(slot) / f"{digest(self.code_version, key)}.pickle"
+        return self.folder and self.folder / folder_name(slot) / f"{digest(self.code_version, key)}.kept"

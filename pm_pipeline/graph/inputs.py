@@ -1,6 +1,7 @@
 """All that a step is given. Its key digests exactly these, so a stored result is never out of date unnoticed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -28,10 +29,15 @@ class Inputs:
     _reader: Reader
     _partition: str | None = None
     cache: Cache = field(default_factory=Cache)
+    _seasons: Collection[str] | None = None
 
     @cached_property
     def settings(self) -> Settings:
         return self._run.settings.only(self._reader.all_settings)
+
+    def within(self, seasons: Collection[str]) -> "Inputs":
+        """To read only these league-seasons of a partitioned need. A view still has them all."""
+        return replace(self, _seasons=set(seasons))
 
     def read(self, need: Step, *tables: Table) -> Frames:
         """Those of its tables that are named, or all."""
@@ -59,7 +65,10 @@ class Inputs:
             return list(filter(None, [self._run.latest(need)]))
         if need not in self._reader.needs:
             raise self._undeclared(need)
-        return self._run.results_of(need, self._partition)
+        results = self._run.results_of(need, self._partition)
+        if self._seasons is None or not need.is_partitioned:
+            return results
+        return [result for result in results if result.partition in self._seasons]
 
     def _undeclared(self, read: Reader) -> UndeclaredInputError:
         return UndeclaredInputError(f"{self._reader.name} reads {read.name}, which is not in its `reads`")

@@ -9,7 +9,6 @@ import polars as pl
 
 from pm_pipeline.evaluation.schema import UNCONVERGED
 from pm_pipeline.feeds.schema import FEED, MATCHES, NO_XG, PARTITION
-from pm_pipeline.graph.fitted import MODEL
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Publication
 from pm_pipeline.home import FORMAT_VERSION, Home
@@ -29,13 +28,14 @@ from pm_pipeline.steps import (
     targets,
     xg,
 )
+from pm_pipeline.steps.long_tables import long_tables, stored_rows
 from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.steps.sources import FOUND, STATES, league_seasons, manual_links, source_files
 from pm_pipeline.steps.stints import stints
 from pm_pipeline.stints.schema import WAITING_MATCHES
 from pm_pipeline.store.schema import FEEDS, FIT, LEAGUE_SEASONS, NOTES
-from pm_pipeline.store.warehouse import publish
-from pm_pipeline.table import Table, digest
+from pm_pipeline.store.warehouse import Rows, publish
+from pm_pipeline.table import Frames, digest
 from pm_pipeline.version import release
 
 PUBLISHED = (
@@ -70,20 +70,20 @@ PUBLISHED = (
 
 
 def _write(inputs: Inputs, home: Home) -> list[Path]:
-    stored: dict[str, tuple[Table, list[Path]]] = {}
-    for each in PUBLISHED:
-        for table in (table for table in each.tables if table not in (MODEL, UNCONVERGED)):
-            stored.setdefault(table.name, (table, []))[1].extend(inputs.paths(each))
+    listed = inputs.read(stints, MATCHES, WAITING_MATCHES)
     studied, sources = inputs.read(xg.xg_study), inputs.read(source_files)
     unstudied = inputs.read(xg.xg_calibration)["xg_scores"].join(studied["xg_scores"], on="shot_type", how="anti")
     about = {
         "xg_scores": pl.concat([studied["xg_scores"], unstudied]),
         "fit": _fit(inputs),
         "notes": NOTES.from_rows({"note": note} for note in _notes(inputs)),
-        "feeds": _feeds(inputs),
-        "league_seasons": _league_seasons(inputs, sources[STATES.name]),
+        "feeds": _feeds(inputs, listed["matches"]),
+        "league_seasons": _league_seasons(inputs, listed, sources[STATES.name]),
     }
-    publish(home, corpus(inputs).frames() | studied | sources | about, stored)
+    stored = {table.name: stored_rows(inputs, each, table) for each in PUBLISHED for table in each.tables}
+    held = {name: [Rows.of(frame)] for name, frame in (corpus(inputs).frames() | studied | sources | about).items()}
+    settled, fingerprint, recent = long_tables(inputs, listed["matches"])
+    publish(home, settled, digest(warehouse.code_version, fingerprint), {**stored, **held, **recent})
     return []
 
 
@@ -122,18 +122,18 @@ def _notes(inputs: Inputs) -> Iterator[str]:
         yield "Too few matches to fit the in-play model: it rests mostly on default scoring rates."
 
 
-def _feeds(inputs: Inputs) -> pl.DataFrame:
+def _feeds(inputs: Inputs, sound: pl.DataFrame) -> pl.DataFrame:
     priced = linked(inputs)["matches"].join(inputs.read(outside.odds)["odds"], on="match_id", how="semi")
     dated = [
-        inputs.read(stints, MATCHES)["matches"].select(FEED, "date"),
+        sound.select(FEED, "date"),
         priced.select(feed=pl.lit("odds"), date="date"),
         inputs.read(outside.valuations)["valuations"].select(feed=pl.lit("valuations"), date="date"),
     ]
     return FEEDS.conform(pl.concat(dated).group_by("feed").agg(last_date=pl.col("date").max())).sort("feed")
 
 
-def _league_seasons(inputs: Inputs, states: pl.DataFrame) -> pl.DataFrame:
-    stored, accepted = inputs.read(stints, MATCHES, WAITING_MATCHES), linked(inputs)
+def _league_seasons(inputs: Inputs, stored: Frames, states: pl.DataFrame) -> pl.DataFrame:
+    accepted = linked(inputs)
     sound = stored["matches"].with_columns(
         is_duplicate=pl.col("match_id").is_in(list(same_as(accepted["links"], "match")))
     )

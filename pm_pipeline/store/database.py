@@ -10,6 +10,7 @@ from importlib import resources
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import duckdb
 import polars as pl
@@ -18,6 +19,7 @@ import pyarrow as pa
 from pm_pipeline.store.recent import RECENT
 from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
+T = TypeVar("T")
 Config = dict[str, str | bool | int | float | list[str]]
 
 OFFLINE: Config = {"autoinstall_known_extensions": False}
@@ -39,14 +41,21 @@ def as_arrow(frame: pl.DataFrame) -> pa.Table:
 
 
 @contextmanager
-def new_database(path: Path, block_size: int | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Those with a `block_size` share one DuckDB, which takes longer to start than most take to write."""
+def new_database(
+    path: Path, block_size: int | None = None, like: Path | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Empty, or a copy of the one that it is `like`.
+
+    Those with a `block_size` share one DuckDB, which takes longer to start than most take to write.
+    """
     if "?" in str(path):  # DuckDB takes the rest for a URL's query, and would look for its log in another folder
         with TemporaryDirectory() as folder:
-            with new_database(Path(folder) / "new", block_size) as database:
+            with new_database(Path(folder) / "new", block_size, like) as database:
                 yield database
             shutil.copyfile(Path(folder) / "new", path)
         return
+    if like:
+        shutil.copyfile(like, path)
     with _attached(path, block_size) if block_size else duckdb.connect(path, config=OFFLINE) as database:
         yield database
         database.execute("CHECKPOINT")  # closing would do it too, but says nothing if the disk is full
@@ -91,8 +100,8 @@ def _in_large_pieces(pieces: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held)
 
 
-def batches(paths: Sequence[Path]) -> list[Sequence[Path]]:
-    return [paths[first : first + FILES_AT_ONCE] for first in range(0, len(paths), FILES_AT_ONCE)]
+def batches(files: Sequence[T]) -> list[Sequence[T]]:
+    return [files[first : first + FILES_AT_ONCE] for first in range(0, len(files), FILES_AT_ONCE)]
 
 
 def rows_in(paths: Sequence[Path], table: Table) -> str:
@@ -143,4 +152,4 @@ def _reader() -> duckdb.DuckDBPyConnection:
 @cache
 def _writer() -> duckdb.DuckDBPyConnection:
     """It does without the kinds of compression that take longest to try."""
-    return duckdb.connect(config=READING | {"disabled_compression_methods": "alp,alprd,chimp,patas,zstd"})
+    return duckdb.connect(config=READING | {"threads": 1, "disabled_compression_methods": "alp,alprd,chimp,patas,zstd"})

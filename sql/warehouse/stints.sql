@@ -1,7 +1,7 @@
 -- Each stint with its targets and the players on the pitch.
 WITH on_pitch AS (
     SELECT match_id, side, player_id, unnest(generate_series(first_stint, last_stint)) AS stint
-    FROM new_appearances SEMI JOIN these_matches USING (match_id)
+    FROM new_appearances
 ), sides AS (
     SELECT
         match_id,

@@ -150,7 +150,7 @@ def test_a_hung_run_is_timed_out_and_frees_the_home(home, small_tables, undistur
     # A refit that opens this pipe waits for ever.
     remembered = next(home.store.glob("memory/xg-*/*"))
     remembered.unlink()
-    os.mkfifo(remembered := remembered.with_name(remembered.name.split(".")[0] + ".0.pickle"))
+    os.mkfifo(remembered := remembered.with_name(remembered.name.split(".")[0] + ".0.kept"))
     shutil.rmtree(home.store / "assets" / "xg_model")
     home.warehouse.unlink()
     with daemon(home) as ui:
