@@ -44,9 +44,9 @@ def training_cutoff(dates: pl.Series) -> dt.date:
 def xg_training_set(corpus: Corpus) -> Corpus:
     """Each feed has its own cut-off, so that a new one is learned from at once."""
     is_training = pl.lit(False)
-    for (feed,), matches in corpus.with_shots().matches.group_by(FEED):
+    for (feed,), matches in corpus.matches.filter(corpus.has_shots).group_by(FEED):
         is_training |= FEED.eq(feed) & (pl.col("date") < training_cutoff(matches["date"]))
-    return corpus.where(is_training)
+    return corpus.only("placed_shots").where(is_training)
 
 
 def vintage_dates(dates: pl.Series) -> list[dt.date]:

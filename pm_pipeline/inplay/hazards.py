@@ -32,7 +32,7 @@ class Hazards:
 
 
 def fit_hazards(corpus: Corpus) -> Hazards:
-    corpus = corpus.latest(MOST_MATCHES)
+    corpus = corpus.only("stints", "goals", "dismissals").latest(MOST_MATCHES)
     leagues = corpus.matches["league"].unique().sort()
     minutes, goals = _exposure(corpus, leagues)
     rates = _regress(minutes.sum(axis=0), goals.sum(axis=0))

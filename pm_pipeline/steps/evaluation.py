@@ -54,9 +54,7 @@ def backtest(inputs: Inputs) -> Pieces:
     if not (first := backtest_start(inputs)):
         return {}
     forecasts, earlier = forecast_from(walk := walk_forward(inputs), first), known(inputs)
-    matches = earlier.matches.with_columns(
-        has_shots=pl.col("match_id").is_in(earlier.placed_shots["match_id"].implode())
-    )
+    matches = earlier.matches.with_columns(earlier.has_shots)
     scores = score_forecasts(
         forecasts, inputs.read(odds)["odds"], matches, [each.name for each in MODELS if each.needs_shots]
     )

@@ -1,6 +1,6 @@
 """Who the players are, and the lecture notes' ratings, which need neither xG nor tuning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -13,6 +13,8 @@ from pm_pipeline.ratings.outputs.roster import without_unknown_players
 from pm_pipeline.steps.matches import corpus, known, linked
 from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, Table, digest
+
+OF_THE_TIMELINE = ("stints", "appearances", "goals")
 
 
 @step("ratings", [PLAYERS], [corpus, known, linked], settings=["rating_date"])
@@ -31,23 +33,25 @@ def basic_plus_minus(inputs: Inputs) -> Frames:
 @step("classic_ratings", [schema.ADJUSTED_PLUS_MINUS], [known])
 def adjusted_plus_minus(inputs: Inputs) -> Frames:
     """One row per player, league and season: weighted least squares with no penalty, where the data allows."""
-    return _by_league_season(inputs, schema.ADJUSTED_PLUS_MINUS, classic.adjusted_plus_minus)
+    return _by_league_season(inputs, schema.ADJUSTED_PLUS_MINUS, classic.adjusted_plus_minus, OF_THE_TIMELINE)
 
 
 @step("classic_ratings", [schema.TEAM_STRENGTHS], [known])
 def team_strengths(inputs: Inputs) -> Frames:
     """One row per club, league and season: Bradley-Terry strength, and Rasch offence and defence."""
-    return _by_league_season(inputs, schema.TEAM_STRENGTHS, classic.team_strengths)
+    return _by_league_season(inputs, schema.TEAM_STRENGTHS, classic.team_strengths, ())
 
 
-def _by_league_season(inputs: Inputs, table: Table, fit: Callable[[Corpus], pl.DataFrame]) -> Frames:
+def _by_league_season(
+    inputs: Inputs, table: Table, fit: Callable[[Corpus], pl.DataFrame], reads: Sequence[str]
+) -> Frames:
     earlier, in_league = known(inputs), pl.col("kind") == "league"
 
     def one(key: tuple[object, ...]) -> pl.DataFrame:
         league, season = key
         is_it = (pl.col("league") == league) & (pl.col("season") == season) & in_league
         return inputs.cache.recall(
-            f"{table.name} {league} {season}", fingerprints[key], lambda: fit(earlier.where(is_it))
+            f"{table.name} {league} {season}", fingerprints[key], lambda: fit(earlier.only(*reads).where(is_it))
         )
 
     by_season = earlier.hashed_matches.filter(in_league).partition_by("league", "season", as_dict=True)

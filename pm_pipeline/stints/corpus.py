@@ -75,8 +75,16 @@ class Corpus:
         """So many matches of each feed."""
         return self.where(pl.int_range(pl.len(), 0, -1).over(FEED) <= count)
 
-    def with_shots(self) -> "Corpus":
-        return self.where(pl.lit(pl.Series(np.diff(self.starts["placed_shots"]) > 0)))
+    def only(self, *tables: str) -> "Corpus":
+        """With its other tables of play left empty, so that taking a part of it does not copy them."""
+        others = [name for name in BY_MATCH if name not in tables]
+        starts = self.starts | dict.fromkeys(others, np.zeros(self.matches.height + 1, dtype=int))
+        return Corpus(starts=starts, **self.frames() | {name: getattr(self, name).clear() for name in others})
+
+    @property
+    def has_shots(self) -> pl.Series:
+        """By match."""
+        return pl.Series("has_shots", np.diff(self.starts["placed_shots"]) > 0)
 
     @property
     def first_date(self) -> dt.date:

@@ -77,7 +77,7 @@ class XgModel:
 
 
 def training_facts(corpus: Corpus, keeper_ratings: pl.DataFrame) -> pl.DataFrame:
-    return shot_facts(corpus.with_shots().latest(MOST_MATCHES), keeper_ratings)
+    return shot_facts(corpus.only("placed_shots").where(pl.lit(corpus.has_shots)).latest(MOST_MATCHES), keeper_ratings)
 
 
 def fit_xg(facts: pl.DataFrame, settings: XgSettings) -> XgModel:
