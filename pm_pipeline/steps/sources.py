@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from pm_pipeline.errors import FeedError
-from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, REFERENCE, SOURCE_FILES
+from pm_pipeline.feeds.discovery.catalogue import PROBLEMS, REFERENCE, SOURCE_FILES, parsed_folder
 from pm_pipeline.feeds.repeats import merge_deliveries
 from pm_pipeline.feeds.schema import (
     FIFA_ROWS,
@@ -22,6 +22,7 @@ from pm_pipeline.graph.delivered import Delivered
 from pm_pipeline.graph.inputs import Inputs
 from pm_pipeline.graph.step import Source, check
 from pm_pipeline.linking.overrides import OVERRIDES
+from pm_pipeline.store.recent import RECENT
 from pm_pipeline.table import TEXT, Frames, Table, digest
 
 PARTITION = (TEXT, "league/season, as its feed names it")
@@ -56,6 +57,11 @@ def _reference(name: str, providers: Sequence[str], tables: Sequence[Table], des
     """The rows of the earlier providers come first."""
 
     def read(delivered: Delivered, *_: object) -> Frames:
+        """A run shows these rows in two of its jobs, and then links them."""
+        place = parsed_folder(delivered.home) / name / fingerprint(delivered, None)
+        return RECENT.recall(place, lambda: in_order(delivered))
+
+    def in_order(delivered: Delivered) -> Frames:
         feeds = [
             delivered.catalogue.of_provider(each).read_parts(delivered.home, REFERENCE, tables) for each in providers
         ]

@@ -16,6 +16,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.store.recent import RECENT
 from pm_pipeline.table import Frames, Pieces, Table, pieces_of
 
@@ -111,7 +112,10 @@ def rows_in(paths: Sequence[Path], table: Table) -> str:
 
 
 def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
-    return {table.name: table.concat(_pieces(paths, table)) for table in tables}
+    def read(table: Table) -> tuple[str, pl.DataFrame]:
+        return table.name, table.concat(_pieces(paths, table))
+
+    return dict(in_threads(read, tables) if len(paths) > 1 else map(read, tables))
 
 
 def _pieces(paths: Sequence[Path], table: Table) -> Iterator[pl.DataFrame]:

@@ -1,5 +1,6 @@
 """The frames that this process has stored, kept so that the next steps need not read them back."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -20,6 +21,11 @@ class Recent:
         """While there is room. The earliest results are those that most steps read."""
         if self._bytes + (size := sum(frame.estimated_size() for frame in frames.values())) <= MOST_BYTES:
             self._frames[path], self._bytes = frames, self._bytes + size
+
+    def recall(self, path: Path, read: Callable[[], Frames]) -> Frames:
+        if not (frames := self._frames.get(path)):
+            self.keep(path, frames := read())
+        return frames
 
     def find(self, path: Path, table: str) -> pl.DataFrame | None:
         return self._frames.get(path, {}).get(table)
