@@ -54,9 +54,11 @@ def _wait_for_quiet(home: Home, seconds: float) -> None:
 
 
 def _whole(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:
-    yield from pipeline.whole_home().asset(step)
-    if step is linked_matches and dg.AssetKey(warehouse.name) in context.job_def.asset_layer.selected_asset_keys:
+    selected = context.job_def.asset_layer.selected_asset_keys
+    is_scanned = dg.AssetKey(source_files.name) not in selected or step is linked_matches
+    if is_scanned and dg.AssetKey(warehouse.name) in selected:
         pipeline.work_ahead(warehouse)  # every other step is going to be asked for
+    yield from pipeline.whole_home().asset(step)
 
 
 def _by_partition(context: dg.AssetExecutionContext, pipeline: Pipeline, step: Step) -> Iterator[Event]:

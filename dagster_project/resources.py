@@ -36,6 +36,7 @@ class Pipeline(dg.ConfigurableResource):
     _held: ExitStack = PrivateAttr()
     _instance: dg.DagsterInstance = PrivateAttr()
     _materialiser: Materialiser | None = PrivateAttr(None)
+    _is_ahead: bool = PrivateAttr(False)
     _limit: TimeLimit | None = PrivateAttr(None)
 
     @property
@@ -55,7 +56,7 @@ class Pipeline(dg.ConfigurableResource):
                 self._limit = TimeLimit(context.instance, context.run.run_id, seconds)
                 self._held.enter_context(self._limit.enforced())
             yield self
-        self._materialiser = self._limit = None
+        self._materialiser, self._limit, self._is_ahead = None, None, False
 
     def whole_home(self) -> Materialiser:
         """With the run's one view of the home, which stays locked until the run ends."""
@@ -66,7 +67,9 @@ class Pipeline(dg.ConfigurableResource):
 
     def work_ahead(self, target: Step) -> None:
         """Until the run ends."""
-        self._held.enter_context(working_ahead(self.whole_home().records.run, target))
+        if not self._is_ahead:
+            self._held.enter_context(working_ahead(self.whole_home().records.run, target))
+            self._is_ahead = True
 
     def single_seasons(self) -> Materialiser:
         """With a view for work on single league-seasons, which many runs may do at once."""
