@@ -39,24 +39,22 @@ def histories(warehouse: Warehouse, player_ids: list[str]) -> pl.DataFrame:
     """One row per player and date, with a column for each model, and impact's error, offence, defence and parts."""
     rows, keys = warehouse.query("history_of", players=player_ids), ["player_id", "rating_date"]
     others = [model for model in warehouse.units if model != "impact"]
-    return (
-        rows.filter(model="impact")
-        .join(rows.pivot("model", on_columns=others, index=keys, values="rating"), on=keys, how="left")
-        .select(
-            "rating_date",
-            "team",
-            "league",
-            pl.col("rating").alias("impact"),
-            "std_error",
-            "offence",
-            "defence",
-            *others,
-            "^from_.*$",
-            "player_id",
-            "team_id",
-        )
-        .sort(keys)
-    )
+    for model in others:
+        theirs = warehouse.query("model_history_of", players=player_ids, model=model).rename({"rating": model})
+        rows = rows.join(theirs, on=keys, how="left")
+    return rows.select(
+        "rating_date",
+        "team",
+        "league",
+        pl.col("rating").alias("impact"),
+        "std_error",
+        "offence",
+        "defence",
+        *others,
+        "^from_.*$",
+        "player_id",
+        "team_id",
+    ).sort(keys)
 
 
 def change(warehouse: Warehouse, name: str, since: dt.date, until: dt.date | None = None) -> pl.DataFrame:

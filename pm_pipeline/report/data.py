@@ -1,5 +1,6 @@
 """The report's data: one file that every page needs, and small ones that a page loads when it is opened."""
 
+import io
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -14,7 +15,7 @@ from pm_pipeline.ratings.schema import FEW_MINUTES
 from pm_pipeline.table import Frames
 
 PER_FILE = {"players": 100, "draws": 100, "clubs": 20, "matches": 200}
-FILES_AT_ONCE = 40
+FILES_AT_ONCE = 30
 YEARLY_PLACES, LISTED_REJECTIONS = 20, 500
 ACCENTED = [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)]
 TRUST_TABLES = (
@@ -134,20 +135,28 @@ def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]
     size = PER_FILE[kind]
 
     def batch(keys: pl.DataFrame) -> Iterator[DataFile]:
-        frames = {
-            name: keys.join(frame, on=ids.name, maintain_order="left_right").drop(ids.name)
+        keys = keys.with_columns(file=pl.col("key") // size)
+        files = keys.select("file").unique(maintain_order=True)
+        tables = {
+            name: _as_json(keys.join(frame, on=ids.name, maintain_order="left_right").drop(ids.name), files)
             for name, frame in about(keys[ids.name].to_list()).items()
         }
-        for first in keys["key"][::size]:
-            ends = {
-                name: frame["key"].search_sorted(pl.Series([first, first + size])) for name, frame in frames.items()
-            }
-            yield f"{kind}-{first // size}", _by_column({name: frames[name][slice(*ends[name])] for name in frames})
+        for at, number in enumerate(files["file"]):
+            yield f"{kind}-{number}", {name: each[at] for name, each in tables.items()}
 
     return map(batch, ids.to_frame().with_row_index("key").iter_slices(size * FILES_AT_ONCE))
 
 
 def _by_column(frames: Frames) -> dict[str, Any]:
-    rounded = pl.selectors.float().as_expr().round(5)
-    lists = {name: frame.lazy().with_columns(rounded).select(pl.all().implode()) for name, frame in frames.items()}
-    return {name: msgspec.Raw(each.collect(engine="in-memory").write_ndjson().strip()) for name, each in lists.items()}
+    only = pl.DataFrame({"file": [0]})
+    return {
+        name: _as_json(only.join(frame, how="cross", maintain_order="right"), only)[0] for name, frame in frames.items()
+    }
+
+
+def _as_json(rows: pl.DataFrame, files: pl.DataFrame) -> list[msgspec.Raw]:
+    """For each of the `files`, its rows by column."""
+    lists = rows.with_columns(pl.selectors.float().as_expr().round(5)).group_by("file").agg(pl.all())
+    lists = files.join(lists, on="file", how="left", maintain_order="left").drop("file").select(pl.all().fill_null([]))
+    lists.write_ndjson(text := io.BytesIO())
+    return list(map(msgspec.Raw, text.getvalue().splitlines()))
