@@ -11,6 +11,7 @@ from scipy import sparse
 from pm_pipeline.compiled import compiled
 from pm_pipeline.feeds.schema import TEAM_SIZE
 from pm_pipeline.ratings.models.impact.careers import on_off, own_spread, usual_role
+from pm_pipeline.ratings.models.impact.dependence import Dependence
 from pm_pipeline.ratings.models.impact.groups import club_groups
 from pm_pipeline.ratings.models.impact.measures import (
     FORMER_CLUB,
@@ -63,7 +64,7 @@ class Estimates:
 
     def table(self) -> pl.DataFrame:
         *parts, offence = self._centred(self.measured.parts_and_offence).T
-        shared_variance = np.einsum("pt,pt->p", self._rows @ self.state.levels.covariance, self._rows)
+        shared_variance = self._dependence.variances(self.state.levels.covariance)
         return self.sample.roster.with_columns(
             **{f"from_{name}": each for name, each in zip(PARTS, parts, strict=True)},
             rating=sum(parts),
@@ -82,7 +83,9 @@ class Estimates:
         rng, levels = np.random.default_rng(0), self.state.levels
         shared = rng.multivariate_normal(0 * levels.shared, levels.covariance, count, method="eigh").T
         of_clubs = rng.standard_normal((len(levels.offsets), count))[self._clubs] * self._club_errors[:, None]
-        return self._rows @ shared + of_clubs + rng.standard_normal(of_clubs.shape) * self._own_errors[:, None]
+        return (
+            self._dependence.times(shared) + of_clubs + rng.standard_normal(of_clubs.shape) * self._own_errors[:, None]
+        )
 
     @property
     def averages(self) -> np.ndarray:
@@ -124,18 +127,15 @@ class Estimates:
         return self.state.players.club[self.sample.hierarchy.players]
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        """By player and shared term: how their rating depends on it."""
-        state, players, each = self.state, self.sample.hierarchy.players, np.arange(len(self._clubs))
+    def _dependence(self) -> Dependence:
+        state, players, clubs = self.state, self.sample.hierarchy.players, self._clubs
         brought = state.players.of_former_league[players] / TEAM_SIZE
-        rows = (carried(state) / TEAM_SIZE * state.levels.loadings).take(self._clubs, axis=0)
-        rows[each, level_term(state.levels, state.players.former_league[players])] += brought
-        rows[each, level_term(state.levels, state.clubs.league[self._clubs])] += (
-            1 - carried(state)
-        ) / TEAM_SIZE - brought
-        rows[:, :SIGN_COUNT] += self.measured.signs
-        rows[:, FORMER_CLUB] += self.measured.standings[self._clubs]
-        return self._centred(rows)
+        leagues = np.column_stack([state.players.former_league[players], state.clubs.league[clubs]])
+        terms = np.hstack([np.tile(np.arange(SIGN_COUNT), (len(players), 1)), level_term(state.levels, leagues)])
+        weights = np.column_stack([self.measured.signs, brought, (1 - carried(state)) / TEAM_SIZE - brought])
+        weights[:, FORMER_CLUB] += self.measured.standings[clubs]
+        found = Dependence(clubs, carried(state) / TEAM_SIZE * state.levels.loadings, terms, weights)
+        return found._replace(by_club=found.by_club - found.weighted_sums(self._group_shares)[self.groups])
 
     @cached_property
     def _club_errors(self) -> np.ndarray:
