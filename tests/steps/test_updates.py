@@ -80,13 +80,30 @@ def test_a_new_match_day_redoes_one_league_season_and_gives_the_same_as_a_run_fr
     small_tables = only(small_tables, pl.col("date") < dt.date(2019, 4, 1))  # the models move once a quarter
     home = with_tables(tmp_path / "a", only(small_tables, pl.col("date") < pl.col("date").max()))
     refresh(home)
-    remembered = set(home.store.glob("memory/*/*"))
+    remembered, (settled,) = set(home.store.glob("memory/*/*")), home.store.glob("settled/*/*")
     write_tables(small_tables, home.landing / "data")
     assert {partition for _, partition in refresh(home).computed} == {None, "Simulated League 1/2018-19"}
     redone = {path.parent.name.split("-")[0] for path in set(home.store.glob("memory/*/*")) - remembered}
     assert redone <= {"backtest", "history", "adjusted", "team"}
+    assert list(home.store.glob("settled/*/*")) == [settled]
     refresh(fresh := with_tables(tmp_path / "b", small_tables))
     assert_same_results(home, fresh)
+
+
+def test_a_link_reaches_the_seasons_that_have_ended(small_tables, tmp_path, monkeypatch):
+    """Their own files do not change, and the warehouse begins as a copy of their rows."""
+    monkeypatch.setattr(calendar, "ENOUGH_TO_STOP_EARLY", 50)
+    home = with_tables(tmp_path, only(small_tables, pl.col("date") < dt.date(2019, 4, 1)))
+    refresh(home)
+    played = table_of(home, "appearances").join(table_of(home, "matches"), on="match_id")
+    careers = played.group_by("player_id").agg(first=pl.col("season").min(), last=pl.col("season").max()).sort(pl.all())
+    early, late = careers.filter(last="2016-17")["player_id"][0], careers.filter(first="2017-18")["player_id"][0]
+    home.overrides_file.write_text(f"kind,id,same_as\nplayer,{early},{late}\n")
+    refresh(home)
+    (gone,) = table_of(home, "links").filter(kind="player")["id"]
+    assert gone == late
+    for table, column in (("appearances", "player_id"), ("shots", "player_id"), ("stints", "home_players")):
+        assert gone not in table_of(home, table).select(pl.col(column).cast(pl.List(pl.String))).to_series().explode()
 
 
 def test_a_second_copy_or_a_touched_file_recomputes_nothing(home, tmp_path):
@@ -134,7 +151,7 @@ def test_a_failed_write_leaves_the_last_warehouse_whole(home, all_at_once, monke
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr(warehouse, "sql", full_disk)
+        patch.setattr(warehouse, "as_arrow", full_disk)
         refresh(home, window_days=100)
     assert_same_results(home, all_at_once)
     assert not list(home.root.glob(".*"))

@@ -30,7 +30,7 @@ IN_THE_STORE = (
     "store/assets/xg_study/*/*.duckdb",
     "store/assets/xg_study/*/*.spare",
 )
-BENEATH_ASSETS = ("store/memory/*/*", "store/assets/*/*/slots.txt")
+BENEATH_ASSETS = ("store/memory/*/*", "store/settled/*/*", "store/assets/*/*/slots.txt")
 OF_DAGSTER = ("locks/*", "dagster/*.yaml", "dagster/history/runs.db", "dagster/history/runs/index.db",
               "dagster/history/runs/*-*.db", "dagster/schedules/*.db")  # fmt: skip
 
