@@ -180,4 +180,4 @@ def _on_the_pitch(
 
 
 def _per_appearance(corpus: Corpus, appearances: np.ndarray, amounts: np.ndarray) -> np.ndarray:
-    return np.bincount(appearances + 1, amounts, corpus.appearances.height + 1)[1:]
+    return np.bincount(appearances + 1, amounts, corpus.appearances.height + 1)[1:].astype(float)
