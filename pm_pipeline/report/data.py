@@ -15,7 +15,7 @@ from pm_pipeline.ratings.schema import FEW_MINUTES
 from pm_pipeline.table import Frames
 
 PER_FILE = {"players": 100, "draws": 100, "clubs": 20, "matches": 200}
-FILES_AT_ONCE = 30
+FEWEST_AT_ONCE, MOST_BATCHES = 30, 8  # of small files: each batch goes through the long tables
 YEARLY_PLACES, LISTED_REJECTIONS = 20, 500
 ACCENTED = [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)]
 TRUST_TABLES = (
@@ -144,7 +144,8 @@ def _small_files(kind: str, ids: pl.Series, about: Callable[[list[str]], Frames]
         for at, number in enumerate(files["file"]):
             yield f"{kind}-{number}", {name: each[at] for name, each in tables.items()}
 
-    return map(batch, ids.to_frame().with_row_index("key").iter_slices(size * FILES_AT_ONCE))
+    files_at_once = max(FEWEST_AT_ONCE, len(ids) // (size * MOST_BATCHES) + 1)
+    return map(batch, ids.to_frame().with_row_index("key").iter_slices(size * files_at_once))
 
 
 def _by_column(frames: Frames) -> dict[str, Any]:
