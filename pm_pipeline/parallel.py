@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, lru_cache
-from threading import Event, current_thread, local
+from threading import Event, Semaphore, current_thread, local
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -69,6 +69,12 @@ def _in_order(work: Callable[[T], R], items: Sequence[T], ahead: int, threads: i
                 yield under_way.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@cache
+def a_core() -> AbstractContextManager[object]:
+    """Hold one around long compiled work that waits for nothing. More at once would only crowd the memory."""
+    return Semaphore(thread_count())
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """`pm`, `xgpm` and `xppm` as rating models."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from pm_pipeline.parallel import in_threads
+from pm_pipeline.parallel import a_core, in_threads
 from pm_pipeline.ratings.model import Fit, Month, Parameters, RatingModel
 from pm_pipeline.ratings.models.paper.fit import PaperFit
 from pm_pipeline.ratings.models.paper.regression import Outcome, PaperProblem, Regression
@@ -39,13 +39,18 @@ class PaperModel(RatingModel):
         return not np.isnan(self.outcome(sample)).all()
 
     def grid_edges(self, months: Sequence[Month], learned: Parameters, settings: Settings) -> np.ndarray:
-        def forecast(together: Sequence[Month]) -> Iterator[np.ndarray]:
-            problem = self.grid_problem([past for past, _ in together], settings)
-            paths = problem.ridge.fit(problem.rates, np.array(settings.penalties)[:, None], ROUGH)
-            for (past, coming), path in zip(together, np.split(paths, len(together), axis=2), strict=True):
-                yield problem.edges(past.timeline, coming.matches, path).reshape(coming.match_count, -1)
+        def forecast(together: Sequence[Month]) -> np.ndarray:
+            with a_core():  # several models and vintages are tuned at once
+                problem = self.grid_problem([past for past, _ in together], settings)
+                paths = problem.ridge.fit(problem.rates, np.array(settings.penalties)[:, None], ROUGH)
+                return np.vstack(
+                    [
+                        problem.edges(past.timeline, coming.matches, path).reshape(coming.match_count, -1)
+                        for (past, coming), path in zip(together, np.split(paths, len(together), axis=2), strict=True)
+                    ]
+                )
 
-        return np.vstack(in_threads(lambda each: np.vstack(list(forecast(each))), filling_the_lanes(months, settings)))
+        return np.vstack(in_threads(forecast, filling_the_lanes(months, settings)))
 
     def grid_problem(self, pasts: Sequence[Sample], settings: Settings) -> PaperProblem:
         """Each half-life on each of the samples, which are in order."""
