@@ -2,7 +2,7 @@
 
 import datetime as dt
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
@@ -20,13 +20,16 @@ from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.model import RatingModel
 from pm_pipeline.ratings.models import MODELS
 from pm_pipeline.settings import Settings
+from pm_pipeline.stints.corpus import Corpus
 from pm_pipeline.table import Frames, digest
 from pm_pipeline.xg.features import shot_facts
 from pm_pipeline.xg.model import XgModel, fit_xg, training_facts
 
 T = TypeVar("T")
+Scored = tuple[pl.DataFrame, pl.DataFrame]  # the shots' xG, and the stints' targets
 
 LEARNING_SETTINGS = ("window_days", "penalties", "half_lives_days", "xg")
+MATCHES_AT_ONCE = 15_000
 
 
 class TargetModels(NamedTuple):
@@ -66,18 +69,21 @@ class WalkForward:
         """Of all the matches before `until`: a model may remember further back than the window."""
         corpus = self.timeline.corpus
 
-        def score(first: dt.date, after: dt.date) -> tuple[pl.DataFrame, pl.DataFrame]:
-            part = corpus.where(pl.col("date").is_between(first, after, "left"))
+        def score_part(part: Corpus) -> Scored:
             facts = shot_facts(part, self.keeper_ratings)
             shot_xg = facts.select("match_id", "shot", models.xg.score(facts))
             return shot_xg, stint_targets(part, shot_xg, models.hazards)
+
+        def score(first: dt.date, after: dt.date) -> Scored:
+            parts = corpus.where(pl.col("date").is_between(first, after, "left")).in_parts(MATCHES_AT_ONCE)
+            return _together(map(score_part, parts))
 
         # A refit scores only the matches of the current quarter.
         if until <= (settled := training_cutoff(corpus.matches["date"])):
             return self.timeline.targets(*score(dt.date.min, until))
         slot, key = f"targets-{models.learned_on}", self.key(max(settled, models.learned_on), settled)
         earlier = self.cache.recall(slot, key, lambda: score(dt.date.min, settled))
-        return self.timeline.targets(*(pl.concat(parts) for parts in zip(earlier, score(settled, until), strict=True)))
+        return self.timeline.targets(*_together([earlier, score(settled, until)]))
 
     def tuning(self, date: dt.date, targets: Callable[[], Targets]) -> Tuning:
         """History and the backtest share each model's search, if they learn on the same day."""
@@ -125,6 +131,11 @@ def in_vintages(
     for (learned_on, _), (tuning, dates) in zip(vintages, overlapping(prepare, vintages), strict=True):
         walk.unconverged.extend(f"From the matches before {learned_on}, {each}." for each in tuning.unconverged)
         yield from ({name: pl.read_parquet(content) for name, content in tables.items()} for tables in dates)
+
+
+def _together(parts: Iterable[Scored]) -> Scored:
+    shots, stints = zip(*parts, strict=True)
+    return pl.concat(shots), pl.concat(stints)
 
 
 def _as_parquet(frame: pl.DataFrame) -> bytes:

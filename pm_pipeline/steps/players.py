@@ -45,15 +45,11 @@ def team_strengths(inputs: Inputs) -> Frames:
 def _by_league_season(
     inputs: Inputs, table: Table, fit: Callable[[Corpus], pl.DataFrame], reads: Sequence[str]
 ) -> Frames:
-    earlier, in_league = known(inputs), pl.col("kind") == "league"
+    earlier, matches = known(inputs).only(*reads), known(inputs).hashed_matches.with_row_index()
 
-    def one(key: tuple[object, ...]) -> pl.DataFrame:
-        league, season = key
-        is_it = (pl.col("league") == league) & (pl.col("season") == season) & in_league
-        return inputs.cache.recall(
-            f"{table.name} {league} {season}", fingerprints[key], lambda: fit(earlier.only(*reads).where(is_it))
-        )
+    def one(season: pl.DataFrame) -> pl.DataFrame:
+        slot, places = f"{table.name} {season['league'][0]} {season['season'][0]}", season["index"].to_numpy()
+        return inputs.cache.recall(slot, digest(season.select("hash")), lambda: fit(earlier.take(places)))
 
-    by_season = earlier.hashed_matches.filter(in_league).partition_by("league", "season", as_dict=True)
-    fingerprints = {key: digest(matches.select("hash")) for key, matches in by_season.items()}
-    return {table.name: without_unknown_players(table.concat(in_threads(one, sorted(fingerprints))))}
+    seasons = matches.filter(kind="league").sort("league", "season", "index").partition_by("league", "season")
+    return {table.name: without_unknown_players(table.concat(in_threads(one, seasons)))}

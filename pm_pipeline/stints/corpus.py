@@ -47,7 +47,11 @@ class Corpus:
 
     def where(self, condition: pl.Expr) -> "Corpus":
         """It costs as much as the part taken, and copies nothing if that is one stretch of time."""
-        if len(kept := self._places(condition)) == self.matches.height:
+        return self.take(self._places(condition))
+
+    def take(self, kept: np.ndarray) -> "Corpus":
+        """The matches in these places, which ascend."""
+        if len(kept) == self.matches.height:
             return self
         starts = {name: np.append(0, (each[kept + 1] - each[kept]).cumsum()) for name, each in self.starts.items()}
         rows = {name: self._rows(name, kept) for name in BY_MATCH}
@@ -67,6 +71,11 @@ class Corpus:
     def debuts(self) -> pl.DataFrame:
         """Each `player_id`, with the day of their `first` match."""
         return self.appearances_with("date").group_by("player_id").agg(first=pl.col("date").min())
+
+    def in_parts(self, size: int) -> list["Corpus"]:
+        """Of so many matches each, in order. There is always one."""
+        places = np.arange(self.matches.height)
+        return [self.take(places[first : first + size]) for first in range(0, max(len(places), 1), size)]
 
     def before(self, date: dt.date) -> "Corpus":
         return self.where(pl.col("date") < date)
@@ -136,7 +145,11 @@ def _in_order_of(ids: pl.Series, rows: pl.DataFrame) -> tuple[pl.DataFrame, np.n
     runs = runs.with_columns(first=pl.col("len").cum_sum() - pl.col("len"))
     runs = ids.to_frame("value").with_row_index().join(runs, on="value", maintain_order="left_right")
     match, first, lengths = (runs[name].to_numpy() for name in ("index", "first", "len"))
-    return rows[ranges(first, lengths)], np.append(0, np.bincount(match, lengths, len(ids)).cumsum()).astype(int)
+    # What a feed does not supply would take as much room as what it does.
+    unknown = [pl.lit(None, each.dtype).alias(each.name) for each in rows if each.null_count() == rows.height]
+    found = rows.drop("match_id", *(each.meta.output_name() for each in unknown))[ranges(first, lengths)]
+    found = found.with_columns(ids.gather(match.repeat(lengths)), *unknown).select(rows.columns)
+    return found, np.append(0, np.bincount(match, lengths, len(ids)).cumsum()).astype(int)
 
 
 def _hashes(frame: pl.DataFrame) -> np.ndarray:
