@@ -102,8 +102,8 @@ def test_a_link_reaches_the_seasons_that_have_ended(small_tables, tmp_path, monk
     refresh(home)
     (gone,) = table_of(home, "links").filter(kind="player")["id"]
     assert gone == late
-    for table, column in (("appearances", "player_id"), ("shots", "player_id"), ("stints", "home_players")):
-        assert gone not in table_of(home, table).select(pl.col(column).cast(pl.List(pl.String))).to_series().explode()
+    assert gone not in pl.concat(table_of(home, name)["player_id"] for name in ("appearances", "shots"))
+    assert not table_of(home, "stints")["home_players"].list.contains(gone).any()
 
 
 def test_a_second_copy_or_a_touched_file_recomputes_nothing(home, tmp_path):
