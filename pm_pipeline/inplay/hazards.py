@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from pm_pipeline.likelihood import log, most_likely
 from pm_pipeline.stints.corpus import Corpus
 
 CUT = 3  # leads and differences in manpower beyond this are alike
@@ -86,6 +85,8 @@ def _exposure(corpus: Corpus, leagues: pl.Series) -> tuple[np.ndarray, np.ndarra
 
 def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
     """A Poisson regression of the cells' goals, which is the likelihood of hazards constant within bins."""
+    from sklearn.linear_model import PoissonRegressor  # it takes a second, and most refits fit no hazards
+
     venue, time_bin, lead, men = np.array(list(product(VENUES, range(BINS), STATES, STATES))).T
     steps = [men >= 1, (men - 1).clip(0), men <= -1, (-men - 1).clip(0)]
     design = np.column_stack(
@@ -97,8 +98,8 @@ def _regress(minutes: np.ndarray, goals: np.ndarray) -> np.ndarray:
     prior = np.diff(BIN_EDGES)[time_bin] * 0.5 ** (np.abs(lead) + np.abs(men))
     prior *= 2 * 90 * PRIOR_MATCHES / prior.sum()
     exposure = minutes.ravel() + prior
-    rates, start = (goals.ravel() + prior * default) / exposure, np.linalg.lstsq(design, np.log(default))[0]
-    estimates = most_likely(log, design, rates, exposure, np.zeros(len(start)), start)
+    model = PoissonRegressor(alpha=0, fit_intercept=False, solver="newton-cholesky", tol=1e-12)
+    estimates = model.fit(design.astype(float), (goals.ravel() + prior * default) / exposure, exposure).coef_
     # In a small sample, chance must not make a lost player an advantage.
     estimates[:2], estimates[2:4] = estimates[:2].clip(min=0), estimates[2:4].clip(max=0)
     return np.exp(design @ estimates).reshape(minutes.shape)

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-LOGISTIC_CANDIDATES = (0.3, 0.1, 0.003)  # one over the penalty
-
 
 class Family(NamedTuple):
     classifier: Any
@@ -11,24 +9,21 @@ class Family(NamedTuple):
     candidates: tuple[float, ...]  # from loose to tight
 
     def untuned(self, shot_type: str) -> Any:
+        """Penalties and free kicks are few and nearly alike, so their models are held tight."""
         from sklearn.base import clone
 
-        return clone(self.classifier).set_params(**{self.restraint: usual(self.candidates, shot_type)})
-
-
-def usual(candidates: tuple[float, ...], shot_type: str) -> float:
-    """Penalties and free kicks are few and nearly alike, so their models are held tight."""
-    return candidates[{"penalty": -1, "free_kick": 1}.get(shot_type, 0)]
+        value = self.candidates[{"penalty": -1, "free_kick": 1}.get(shot_type, 0)]
+        return clone(self.classifier).set_params(**{self.restraint: value})
 
 
 def families() -> dict[str, Family]:
-    """Importing scikit-learn takes over a second, and by default only the study needs it."""
+    """Importing scikit-learn takes over a second, and many processes fit nothing."""
     from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.neural_network import MLPClassifier
 
     return {
-        "logistic": Family(LogisticRegression(solver="newton-cholesky"), "C", LOGISTIC_CANDIDATES),
+        "logistic": Family(LogisticRegression(solver="newton-cholesky"), "C", (0.3, 0.1, 0.003)),
         "random_forest": Family(
             RandomForestClassifier(60, max_samples=0.5, random_state=0), "min_samples_leaf", (15, 40, 100)
         ),

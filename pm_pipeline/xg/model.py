@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,16 +10,15 @@ import polars as pl
 from scipy.special import expit
 
 from pm_pipeline.feeds.schema import SHOT_TYPES
-from pm_pipeline.likelihood import logit, most_likely
 from pm_pipeline.parallel import in_threads
 from pm_pipeline.settings import XgSettings
 from pm_pipeline.stints.corpus import Corpus
-from pm_pipeline.xg.families import LOGISTIC_CANDIDATES, Family, families, usual
+from pm_pipeline.xg.families import families
 from pm_pipeline.xg.features import feature_columns, feature_groups, feature_matrix, shot_facts
 
 FOLDS = 5
 FEWEST_GOALS, FEWEST_MISSES = 50, 30  # of one shot type, outside each fold
-SHOTS_AT_ONCE, SHOTS_FOR_A_START = 50_000, 8000
+SHOTS_AT_ONCE = 50_000
 MOST_MATCHES = 6000  # of each feed: about 160,000 shots are ample for these models
 # With too few shots: the log-odds of a goal are a + b ln(metres) + c (view angle in radians).
 DEFAULT_FORMULAE = {
@@ -31,7 +30,7 @@ DEFAULT_FORMULAE = {
 
 
 class Logistic(NamedTuple):
-    """A fitted logistic regression, which scores as scikit-learn's classifiers do."""
+    """A fitted logistic regression, which scores without the second that it takes to import scikit-learn."""
 
     weights: np.ndarray
     intercept: float
@@ -95,28 +94,13 @@ def _cross_fit(shots: pl.DataFrame, shot_type: str, feeds: tuple[str, ...], sett
     trainings = [folds != fold for fold in range(FOLDS)]
     if not all(is_enough(is_goal[rows]) for rows in trainings):
         return None
-    features = feature_matrix(shots, _features(shot_type, feeds))
+    features, family = feature_matrix(shots, _features(shot_type, feeds)), families()[getattr(settings, shot_type)]
     supplied = np.flatnonzero(features.any(axis=0))
     features = features.take(supplied, axis=1)
-    if (name := getattr(settings, shot_type)) == "logistic":
-        design, penalty = np.column_stack([features, np.ones(len(features))]), 1 / usual(LOGISTIC_CANDIDATES, shot_type)
-        fit = partial(_logistic, design, is_goal, penalty)
-    else:
-        fit = partial(_classifier, families()[name], shot_type, features, is_goal)
-    return Specialist(tuple(supplied.tolist()), in_threads(fit, trainings))
-
-
-def _logistic(design: np.ndarray, is_goal: np.ndarray, penalty: float, rows: np.ndarray) -> Logistic:
-    """The design's last column is 1. A fit to a few of the rows gives the search its start."""
-    every, penalties = rows.sum() // SHOTS_FOR_A_START + 1, np.full(design.shape[1], penalty)
-    few = np.flatnonzero(rows)[::every]
-    start = most_likely(logit, design[few], is_goal[few], np.full(len(few), every), penalties, 0 * penalties)
-    estimates = most_likely(logit, design, is_goal, rows, np.append(penalties[:-1], 0), start)
-    return Logistic(estimates[:-1], estimates[-1])
-
-
-def _classifier(family: Family, shot_type: str, features: np.ndarray, is_goal: np.ndarray, rows: np.ndarray) -> Any:
-    return family.untuned(shot_type).fit(features[rows], is_goal[rows])
+    fitted = in_threads(lambda rows: family.untuned(shot_type).fit(features[rows], is_goal[rows]), trainings)
+    if getattr(settings, shot_type) == "logistic":
+        fitted = [Logistic(each.coef_[0], each.intercept_[0]) for each in fitted]
+    return Specialist(tuple(supplied.tolist()), fitted)
 
 
 @lru_cache(maxsize=64)  # every league-season asks
