@@ -19,6 +19,7 @@ ELEVENS_COMPARED, FEWEST_MATCHES = 6, 100
 STARTS_COUNTED = 25  # matches: the span over which counting starts did best
 FEWEST_CLUB_SEASONS, FULL_SEASON_MATCHES = 30, 20
 SPELL = ["team_id", "league", "season"]
+AS_NUMBER = pl.col("player_id").hash()  # numbers are quicker to join, and no id is shown
 # A side's place among its club's league matches: in all, and in that season.
 ROUND, OF_SEASON = (pl.col("date").rank("dense").over("kind", *keys).cast(pl.Int32) for keys in (["team_id"], SPELL))
 
@@ -31,17 +32,16 @@ def measure_players(
     first: dt.date,
 ) -> pl.DataFrame:
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
-    played = corpus.appearances_with("kind", "date", *SPELL, ROUND.alias("round"), OF_SEASON.alias("of_season")).filter(
-        kind="league"
-    )
+    played = corpus.appearances_with("kind", "date", *SPELL, ROUND.alias("round"), OF_SEASON.alias("of_season"))
+    played = played.with_columns(AS_NUMBER).filter(kind="league")
     moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
-    elevens = _elevens(played, moves)
+    elevens = _elevens(played.with_columns(pl.col("team_id").hash()), moves)
     seasons = _seasons(corpus, odds, stint_targets)
     used = pl.concat([elevens["rating_date"], seasons["rating_date"]]).unique()
     squads, elevens = _squads(played, seasons), elevens.join(moves, on="match_id")
     return PLAYER_TESTS.from_rows(
         row | {"model": model}
-        for (model,), ratings in history_on(used).partition_by("model", as_dict=True).items()
+        for (model,), ratings in history_on(used).with_columns(AS_NUMBER).partition_by("model", as_dict=True).items()
         for row in (*_lineup_test(elevens, ratings), *_signing_test(squads, seasons, ratings))
     )
 
