@@ -10,6 +10,7 @@ from propcache import cached_property
 
 from pm_pipeline.feeds.schema import FEED, FILE_COLUMNS, sides_of
 from pm_pipeline.indices import ranges
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.table import Frames, digest
 
 BY_MATCH = ("stints", "appearances", "goals", "dismissals", "placed_shots")
@@ -35,11 +36,10 @@ class Corpus:
 
     @classmethod
     def gathered(cls, matches: pl.DataFrame, people: pl.DataFrame, read: Callable[[str], pl.DataFrame]) -> "Corpus":
-        """It reads one table at a time, and so never holds them all twice."""
+        """Each table is put in order as it is read, so that they are never all held twice."""
         matches = matches.sort("date", "match_id")
-        rows, starts = {}, {}
-        for name in BY_MATCH:
-            rows[name], starts[name] = _in_order_of(matches["match_id"], read(name))
+        found = in_threads(lambda name: _in_order_of(matches["match_id"], read(name)), BY_MATCH)
+        rows, starts = (dict(zip(BY_MATCH, each, strict=True)) for each in zip(*found, strict=True))
         return cls(matches=matches, people=people, starts=starts, **rows)
 
     def frames(self) -> Frames:
