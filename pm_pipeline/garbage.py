@@ -1,10 +1,21 @@
-"""Python's search for unreachable objects, which otherwise takes nearly half the time of our imports."""
+"""How a process of our own finds the memory that it no longer needs, and uses it again."""
 
 import atexit
+import ctypes
 import gc
+import os
+import platform
+
+M_ARENA_MAX = -8  # in glibc's malloc.h
 
 
 def collect_garbage_rarely() -> None:
-    """For a process of our own. Its libraries make many lasting objects, which each search for cycles visits."""
+    """Our libraries make many lasting objects. Searching them for cycles would take half the time of our imports."""
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)  # or the exit would search too
+
+
+def share_freed_memory() -> None:
+    """glibc keeps up to eight heaps for each core, and what a thread frees in one is of no use to the others."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
