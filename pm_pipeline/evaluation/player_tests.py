@@ -21,7 +21,7 @@ FEWEST_CLUB_SEASONS, FULL_SEASON_MATCHES = 30, 20
 SPELL = ["team_id", "league", "season"]
 AS_NUMBER = pl.col("player_id").hash()  # numbers are quicker to join, and no id is shown
 # A side's place among its club's league matches: in all, and in that season.
-ROUND, OF_SEASON = (pl.col("date").rank("dense").over("kind", *keys).cast(pl.Int32) for keys in (["team_id"], SPELL))
+ROUND, OF_SEASON = (pl.col("date").rank("dense").over(keys).cast(pl.Int32) for keys in (["team_id"], SPELL))
 
 
 def measure_players(
@@ -32,8 +32,13 @@ def measure_players(
     first: dt.date,
 ) -> pl.DataFrame:
     """The line-up test is of the matches from `first` on. The signing test needs every summer that there is."""
-    played = corpus.appearances_with("kind", "date", *SPELL, ROUND.alias("round"), OF_SEASON.alias("of_season"))
-    played = played.with_columns(AS_NUMBER).filter(kind="league")
+    played = (
+        corpus.only("appearances")
+        .where(pl.col("kind") == "league")
+        .appearances_with("date", *SPELL, ROUND.alias("round"), OF_SEASON.alias("of_season"))
+        .drop("position", "role", "last_stint")
+        .with_columns(AS_NUMBER)
+    )
     moves = _price_moves(odds.join(corpus.matches.filter(pl.col("date") >= first), on="match_id", how="semi"))
     elevens = _elevens(played.with_columns(pl.col("team_id").hash()), moves)
     seasons = _seasons(corpus, odds, stint_targets)

@@ -5,6 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from pm_pipeline.indices import ranges
+from pm_pipeline.ratings.design.arrays import Appearances
 from pm_pipeline.ratings.design.hierarchy import Hierarchy
 from pm_pipeline.ratings.design.timeline import Timeline
 from pm_pipeline.ratings.schema import PAIRS
@@ -28,13 +29,15 @@ def pairs(
         on.player * len(hierarchy.clubs) + hierarchy.matches.clubs[on.match, on.side], return_inverse=True
     )
     player, club = np.divmod(spells, len(hierarchy.clubs))
-    lengths = on.last - on.first + 1
-    stint = ranges(on.first, lengths)
-    is_on = sparse.csr_array(
-        (np.ones(len(stint)), (2 * stint + np.repeat(on.side, lengths), np.repeat(spell, lengths)))
-    )
+    is_on = _is_on(on, spell)
+    by_spell = is_on.T.tocsr()
+
+    def together(by_side: np.ndarray) -> sparse.csr_array:
+        weighted = sparse.csr_array((by_side.repeat(np.diff(is_on.indptr)), is_on.indices, is_on.indptr), is_on.shape)
+        return by_spell @ weighted
+
     side_club = np.repeat(hierarchy.matches.clubs, np.diff(starts), axis=0).ravel()
-    shared = sparse.coo_array(is_on.T @ (is_on * np.repeat(90 * nineties, 2)[:, None]))
+    shared = together(np.repeat(90 * nineties, 2)).tocoo()
     minutes = np.bincount(on.player, 90 * on.nineties)
     overlap = shared.data / (minutes[player[shared.row]] + minutes[player[shared.col]] - shared.data)
     is_kept = (shared.row != shared.col) & ((shared.data >= FEWEST_MINUTES) | (overlap >= INSEPARABLE_OVERLAP))
@@ -44,7 +47,7 @@ def pairs(
 
     def cells(by_side: np.ndarray) -> np.ndarray:
         """Sums with both on, the first alone, the second alone, and neither."""
-        both, each = sparse.csr_array(is_on.T @ (is_on * by_side[:, None]))[a, b], is_on.T @ by_side
+        both, each = together(by_side)[a, b], by_spell @ by_side
         return np.stack(
             [both, each[a] - both, each[b] - both, np.bincount(side_club, by_side)[club[a]] - each[a] - each[b] + both]
         )
@@ -66,6 +69,13 @@ def pairs(
         "std_error": np.sqrt(kept * noise),
     }
     return PAIRS.conform(pl.DataFrame(found)).sort("player_id", "partner_id", "team_id")
+
+
+def _is_on(on: Appearances, spell: np.ndarray) -> sparse.csr_array:
+    """By stint and side, and by a player's spell at a club. It is long, so its types are small."""
+    lengths = on.last - on.first + 1
+    sides = 2 * ranges(on.first, lengths).astype(np.int32) + on.side.astype(np.int32).repeat(lengths)
+    return sparse.csr_array((np.ones(len(sides), dtype=np.int8), (sides, spell.astype(np.int32).repeat(lengths))))
 
 
 def _variance_of_synergies(contrast: np.ndarray, noise: np.ndarray, club: np.ndarray) -> float:

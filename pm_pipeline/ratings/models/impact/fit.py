@@ -46,16 +46,9 @@ class ImpactFit(Fit):
         return self.estimates.table()
 
     def tables(self) -> Frames:
-        sample, players, draws = self.sample, self.ratings(), self.estimates.draws(DRAWS)
-        steps = STEPS_PER_ERROR * draws / players["std_error"].to_numpy()[:, None]
-        sampled, groups = np.column_stack([players["rating"], draws]), self.estimates.groups[sample.hierarchy.clubs]
-        tables = self.for_forecasts()
-        return tables | {
-            "ratings": players,
-            "rating_draws": players.with_columns(draws=steps.round().clip(-127, 127).astype(np.int8)),
-            "league_strengths": league_strengths(sample.timeline, sample.hierarchy, groups, sampled),
-            "pairs": self._pairs(players["rating"].to_numpy(), tables["clubs"]["stays_behind"].to_numpy()),
-        }
+        tables, players = self.for_forecasts(), self.ratings()
+        together = self._pairs(players["rating"].to_numpy(), tables["clubs"]["stays_behind"].to_numpy())
+        return tables | {"ratings": players, "pairs": together} | self._from_draws(players)
 
     def for_forecasts(self) -> Frames:
         """Those of its tables that `look_ahead` needs."""
@@ -72,6 +65,15 @@ class ImpactFit(Fit):
     def estimates(self) -> Estimates:
         window = self.sample.window
         return Estimates(self.sample, self.replay.state_after(window), self.sample.derived(Scoring.of).as_of(window))
+
+    def _from_draws(self, players: pl.DataFrame) -> Frames:
+        sample, sampled = self.sample, np.column_stack([players["rating"], self.estimates.draws(DRAWS)])
+        steps = STEPS_PER_ERROR * sampled[:, 1:] / players["std_error"].to_numpy()[:, None]
+        groups = self.estimates.groups[sample.hierarchy.clubs]
+        return {
+            "rating_draws": players.with_columns(draws=steps.clip(-127, 127, out=steps).round().astype(np.int8)),
+            "league_strengths": league_strengths(sample.timeline, sample.hierarchy, groups, sampled),
+        }
 
     def _clubs(self) -> pl.DataFrame:
         sample, state, clubs = self.sample, self.estimates.state, self.sample.hierarchy.clubs
