@@ -29,7 +29,6 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
     settled = Settled.before_a_run(home, overrides)
     with _scanned(home) as instance:
         run = HomeRun(home, overrides)
-        is_changed = _load(instance, run)
         tasks = list(filter(None, [plan.refit(Records(instance, run))]))
         if with_study and run.partitions:
             tasks.append(plan.Task(jobs.STUDY.name, []))
@@ -37,7 +36,7 @@ def bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool 
             _execute(instance, task, plan.run_config(run))
         plan.clear_if_empty(Records(instance, run))
         settled.mark()
-        return is_changed or bool(tasks)
+        return bool(tasks)
 
 
 def match_dates(home: Home) -> pl.Series:
@@ -46,7 +45,6 @@ def match_dates(home: Home) -> pl.Series:
         run = HomeRun(home)
         if not run.partitions:
             return pl.Series(dtype=pl.Date)
-        _load(instance, run)
         if not run.find(linked_matches):
             _execute(instance, plan.Task(jobs.PUBLISH.name, []), only=linked_matches)
         return run.view(linked)["matches"]["date"]
@@ -68,12 +66,6 @@ def _waiting_for(home: Home, name: str) -> Iterator[None]:
     with home.lock(name):
         progress("Starting Dagster")
         yield
-
-
-def _load(instance: dg.DagsterInstance, run: HomeRun) -> bool:
-    if behind := plan.to_load(Records(instance, run)):
-        _execute(instance, plan.Task(jobs.LOAD.name, plan.first_stretch(run.partitions, behind)))
-    return bool(behind)
 
 
 def _execute(

@@ -36,8 +36,11 @@ def to_load(records: Records) -> list[str]:
 
 
 def refit(records: Records, shown: Sequence[Step] = STEPS) -> Task | None:
-    """If anything is out of date, or the UI does not show the current result of one of `shown`."""
-    run = records.run
+    """If anything is out of date, or the UI does not show the current result of one of `shown`.
+
+    It loads on its way any league-season that no `load` run has.
+    """
+    run, behind = records.run, set(to_load(records))
     if not run.partitions:
         if run.home.warehouse.exists() and not run.find(report):  # every file was withdrawn
             return Task(jobs.PUBLISH.name, [])
@@ -50,11 +53,11 @@ def refit(records: Records, shown: Sequence[Step] = STEPS) -> Task | None:
         )
         for step in (stints, stint_targets)
     )
-    newer = {key for key in run.partitions if loaded.get(key, 0) >= made.get(key, 0)}
-    return Task(jobs.REFIT.name, first_stretch(run.partitions, newer or run.partitions[-1:]))
+    newer = behind | {key for key in run.partitions if loaded.get(key, 0) >= made.get(key, 0)}
+    return Task(jobs.REFIT.name, _first_stretch(run.partitions, newer or run.partitions[-1:]))
 
 
-def first_stretch(keys: Sequence[str], wanted: Collection[str]) -> list[str]:
+def _first_stretch(keys: Sequence[str], wanted: Collection[str]) -> list[str]:
     """To ask for the partitions between two stretches would cost two events each, for every asset."""
     return list(takewhile(wanted.__contains__, dropwhile(lambda key: key not in wanted, keys)))
 

@@ -67,7 +67,7 @@ def test_a_corrupt_season_fails_the_run_stops_nothing_else_and_heals_when_mended
     assert table_of(home, "matches").height == 90
     assert "Nothing has changed" in command("run", home=home).out
     with instance_of(home) as instance:
-        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "load", "refit"] * 2
+        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "refit"] * 2
         ratings = instance.get_latest_materialization_events([*instance.all_asset_keys()])
         assert len(list(filter(None, ratings.values()))) == len(STEPS)
 

@@ -137,5 +137,5 @@ def test_old_runs_are_pruned_but_not_the_last_of_any_asset(small_tables, tmp_pat
     home.settings_file.touch()  # or the run would have nothing to look into, and would not start Dagster
     command("run", home=home)
     with instance_of(home) as instance:
-        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "load", "refit", "scan"]
+        assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "refit", "scan"]
     assert len(list(home.dagster.glob("history/runs/*-*.db"))) == 4
