@@ -1,5 +1,6 @@
 """Making a run's steps as soon as their needs are met, side by side. Its caller still takes them one by one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Condition, Thread
@@ -15,7 +16,9 @@ class _Agenda:
     def __init__(self, run: Run, target: Step) -> None:
         steps = (step for step in target.lineage if isinstance(step, Computed))
         self._run, self._changed = run, Condition()
-        self._waiting = sorted(steps, key=lambda step: not step.walks_forward)  # the longest first
+        followers = Counter(need for step in target.lineage for need in step.lineage)
+        # The longest go first, and then those that hold up the most. The rest fill the gaps.
+        self._waiting = sorted(steps, key=lambda step: (not step.walks_forward, -followers[step]))
         self._under_way: set[Computed] = set()
 
     def work(self) -> None:
