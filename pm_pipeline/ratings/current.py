@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from pm_pipeline.forecasting.probit import Probit
+from pm_pipeline.parallel import in_threads
 from pm_pipeline.ratings import schema
 from pm_pipeline.ratings.model import Parameters
 from pm_pipeline.ratings.models import MODELS, fit_models
@@ -28,7 +29,7 @@ RATING_TABLES = (
 def current_ratings(sample: Sample, parameters: Mapping[str, Parameters], probits: Mapping[str, Probit]) -> Frames:
     """The tables of `RATING_TABLES`. `parameters` and `probits` are by model, as tuning chose them."""
     fits = fit_models(sample, parameters)
-    parts = [(model, fit.tables()) for model, fit in fits.items()]
+    parts = list(zip(fits, in_threads(lambda fit: fit.tables(), fits.values()), strict=True))
     parts += [(model, {"effects": _terms_of(probits[model])}) for model in fits if model in probits]
     tables = {
         table.name: table.gather(
