@@ -5,6 +5,8 @@ import ctypes
 import gc
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 M_ARENA_MAX = -8  # in glibc's malloc.h
 
@@ -13,6 +15,17 @@ def collect_garbage_rarely() -> None:
     """Our libraries make many lasting objects. Searching them for cycles would take half the time of our imports."""
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)  # or the exit would search too
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """What imports make lasts as long as the process, so it is searched neither now nor later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def share_freed_memory() -> None:

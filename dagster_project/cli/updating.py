@@ -16,8 +16,10 @@ from pm_pipeline.errors import PlusMinusError
 from pm_pipeline.feeds.discovery.catalogue import Catalogue
 from pm_pipeline.feeds.discovery.scan import MIXED_HOME
 from pm_pipeline.feeds.schema import NO_XG, REPAIRED
+from pm_pipeline.garbage import importing
 from pm_pipeline.home import Home
 from pm_pipeline.paths import as_text
+from pm_pipeline.store.ahead import reading_stints_ahead
 
 ADVICE = (
     "Put files in the first of those folders, name another with `plusminus run PATH`, "
@@ -69,7 +71,8 @@ def update(
 def _bring_up_to_date(home: Home, overrides: Mapping[str, Any], with_study: bool = False) -> bool:
     if not with_study and Settled.before_a_run(home, overrides).holds():
         return False
-    from dagster_project.launch import bring_up_to_date
+    with reading_stints_ahead(home), importing():
+        from dagster_project.launch import bring_up_to_date
 
     return bring_up_to_date(home, overrides, with_study)
 

@@ -31,7 +31,7 @@ class HomeRun(Run):
         super().__init__(
             self._file_settings.with_overrides(self.overrides, "The run's config"), self.catalogue.partitions
         )
-        self.delivered, self.store = Delivered(home, self.catalogue), AssetStore(home.store / "assets")
+        self.delivered, self.store = Delivered(home, self.catalogue), AssetStore.of(home)
         self.cache = Cache(home.store / "memory")
         swap_in(home)
 

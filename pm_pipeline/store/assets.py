@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from pm_pipeline.files import discard, remove_drafts, write_text
+from pm_pipeline.home import Home
 from pm_pipeline.names import folder_name
 from pm_pipeline.sealed import SPARE, is_whole, keep_twice, seal
 
@@ -18,6 +20,10 @@ class AssetStore:
     """Its files are `<asset>/<league-season>/<key>.<data version>.<size>.duckdb`."""
 
     root: Path
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        return cls(home.store / "assets")
 
     def put(self, asset: str, partition: str | None, key: str, version: str, write: Callable[[Path], object]) -> Path:
         return seal(self._folder(asset, partition) / f"{key}.{version}.duckdb", write)
@@ -32,6 +38,10 @@ class AssetStore:
 
     def find_version(self, asset: str, partition: str | None, version: str) -> Path | None:
         return next(filter(is_whole, self._folder(asset, partition).glob(f"[!.]*.{version}.*.duckdb")), None)
+
+    def files(self, asset: str) -> list[Path]:
+        """Of all its partitions, whether or not they are up to date."""
+        return sorted(filter(is_whole, (self.root / asset).glob("*/[!.]*.duckdb")))
 
     def latest(self, asset: str) -> Path | None:
         """Of an asset that is made only on request, and so is kept twice."""

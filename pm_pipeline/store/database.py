@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import resources
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -118,6 +118,18 @@ def read_tables(paths: Sequence[Path], tables: Sequence[Table]) -> Frames:
     return dict(in_threads(read, tables) if len(paths) > 1 else map(read, tables))
 
 
+def read_each(batch: Sequence[Path], tables: Sequence[Table]) -> list[Frames]:
+    """By file. One query for each table takes far less of the interpreter than one for each file would."""
+    with _reader().cursor() as database:
+        found = [database.sql(_part_of(batch, table, "file_index")).pl() for table in tables]
+    each: list[Frames] = [{} for _ in batch]
+    for table, rows in zip(tables, found, strict=True):
+        starts, rows = rows["file_index"].to_numpy().searchsorted(range(len(batch) + 1)), table.conform(rows)
+        for frames, (first, stop) in zip(each, pairwise(starts), strict=True):
+            frames[table.name] = rows.slice(first, stop - first)
+    return each
+
+
 def _pieces(paths: Sequence[Path], table: Table) -> Iterator[pl.DataFrame]:
     kept = {path: frame for path in paths if (frame := RECENT.find(path, table.name)) is not None}
     for is_on_disk, together in groupby(paths, lambda path: path not in kept):
@@ -128,8 +140,8 @@ def _pieces(paths: Sequence[Path], table: Table) -> Iterator[pl.DataFrame]:
             yield from (table.rows_of(kept[path]) for path in together)
 
 
-def _part_of(paths: Sequence[Path], table: Table) -> str:
-    columns = ", ".join(f'"{name}"' for name in table.columns)
+def _part_of(paths: Sequence[Path], table: Table, *more: str) -> str:
+    columns = ", ".join(f'"{name}"' for name in (*table.columns, *more))
     return f"SELECT {columns} {rows_in(paths, table)} WHERE {table.where}"
 
 

@@ -1,4 +1,4 @@
-"""The frames that this process has stored, kept so that the next steps need not read them back."""
+"""The frames that this process has stored or read ahead, kept so that the next steps need not read them back."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,10 +17,12 @@ class Recent:
         self._frames: dict[Path, Frames] = {}
         self._bytes = 0.0
 
-    def keep(self, path: Path, frames: Frames) -> None:
-        """While there is room. The earliest results are those that most steps read."""
-        if self._bytes + (size := sum(frame.estimated_size() for frame in frames.values())) <= MOST_BYTES:
-            self._frames[path], self._bytes = frames, self._bytes + size
+    def keep(self, path: Path, frames: Frames) -> bool:
+        """Whether there was room. The earliest results are those that most steps read."""
+        if self._bytes + (size := sum(frame.estimated_size() for frame in frames.values())) > MOST_BYTES:
+            return False
+        self._frames[path], self._bytes = frames, self._bytes + size
+        return True
 
     def recall(self, path: Path, read: Callable[[], Frames]) -> Frames:
         if not (frames := self._frames.get(path)):
