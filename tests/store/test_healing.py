@@ -138,4 +138,4 @@ def test_old_runs_are_pruned_but_not_the_last_of_any_asset(small_tables, tmp_pat
     command("run", home=home)
     with instance_of(home) as instance:
         assert [run.job_name for run in instance.get_runs(ascending=True)] == ["scan", "refit", "scan"]
-    assert len(list(home.dagster.glob("history/runs/*-*.db"))) == 4
+    assert len(list(home.dagster.glob("history/runs/*-*.db"))) == 3
