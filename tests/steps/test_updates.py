@@ -78,6 +78,8 @@ def test_a_new_match_day_redoes_one_league_season_and_gives_the_same_as_a_run_fr
 ):
     monkeypatch.setattr(calendar, "ENOUGH_TO_STOP_EARLY", 50)
     small_tables = only(small_tables, pl.col("date") < dt.date(2019, 4, 1))  # the models move once a quarter
+    is_last = pl.int_range(pl.len()) == pl.col("date").arg_max()  # a day later, and so in a month that has begun
+    small_tables["matches"] = small_tables["matches"].with_columns(pl.col("date") + pl.duration(days=is_last.cast(int)))
     home = with_tables(tmp_path / "a", only(small_tables, pl.col("date") < pl.col("date").max()))
     refresh(home)
     remembered, (settled,) = set(home.store.glob("memory/*/*")), home.store.glob("settled/*/*")
