@@ -8,7 +8,8 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-M_ARENA_MAX = -8  # in glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # in glibc's malloc.h
+LARGE_BYTES = 2**23
 
 
 def collect_garbage_rarely() -> None:
@@ -29,6 +30,12 @@ def importing() -> Iterator[None]:
 
 
 def share_freed_memory() -> None:
-    """glibc keeps up to eight heaps for each core, and what a thread frees in one is of no use to the others."""
+    """glibc keeps up to eight heaps for each core, and what a thread frees in one is of no use to the others.
+
+    Large arrays stay out of the heaps, where they would leave holes.
+    """
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(M_ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
+        set_option(M_MMAP_THRESHOLD, LARGE_BYTES)
+        set_option(M_TRIM_THRESHOLD, 8 * LARGE_BYTES)
