@@ -56,9 +56,11 @@ def xg_is_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
 )
 def xg_calibration(inputs: Inputs) -> Frames:
     """One row per band of xG: how many of its shots were goals."""
-    shots = known(inputs).placed_shots.select("match_id", "shot", "shot_type", "is_goal")
-    shots = shots.join(all_shot_xg(inputs), on=["match_id", "shot"], maintain_order="left")
-    shots = shots.join(known(inputs).matches.select("match_id", "date"), on="match_id", maintain_order="left")
+    corpus = known(inputs)
+    shots = corpus.placed_shots.select("shot_type", "is_goal").with_columns(
+        corpus.matches["date"].gather(corpus.match_of("placed_shots")),
+        pl.Series("xg", corpus.in_line("placed_shots", all_shot_xg(inputs), "shot", "xg")[:, 0]),
+    )
     return {
         "xg_calibration": calibration(shots),
         "xg_scores": scores_in_use(shots, fitted_xg(inputs), inputs.settings.xg),

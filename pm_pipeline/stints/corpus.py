@@ -114,6 +114,15 @@ class Corpus:
         """By row of that table, its match's place among the matches."""
         return np.arange(self.matches.height).repeat(np.diff(self.starts[table]))
 
+    def in_line(self, table: str, rows: pl.DataFrame, number: str, *columns: str) -> np.ndarray:
+        """The `columns` of `rows` for each row of that table, or NaN. `number` counts those within a match, from 1."""
+        starts, places = self.starts[table], rows["match_id"].cast(self.match_numbers, strict=False).to_physical()
+        rows, found = rows.filter(places.is_not_null()), np.full((starts[-1], len(columns)), np.nan)
+        match, numbers = places.drop_nulls().to_numpy(), rows[number].to_numpy()
+        is_ours = numbers <= np.diff(starts)[match]
+        found[(starts[match] + numbers - 1)[is_ours]] = rows.select(columns).to_numpy()[is_ours]
+        return found
+
     @cached_property
     def match_numbers(self) -> pl.Enum:
         return pl.Enum(self.matches["match_id"])

@@ -143,20 +143,10 @@ class Shots(NamedTuple):
 
 
 def target_arrays(corpus: Corpus, shots: Shots, shot_xg: pl.DataFrame, stint_targets: pl.DataFrame) -> Targets:
-    by_stint = _in_order(corpus, stint_targets, "stint", corpus.starts["stints"], "home_xg", "away_xg", "xp_change")
-    xg = np.nan_to_num(_in_order(corpus, shot_xg, "shot", corpus.starts["placed_shots"], "xg")[:, 0])
+    by_stint = corpus.in_line("stints", stint_targets, "stint", "home_xg", "away_xg", "xp_change")
+    xg = np.nan_to_num(corpus.in_line("placed_shots", shot_xg, "shot", "xg")[:, 0])
     own, assisted = (_per_appearance(corpus, each, xg) for each in (shots.taken_by, shots.set_up_by))
     return Targets(by_stint[:, :2].copy(), by_stint[:, 2].copy(), own, assisted)
-
-
-def _in_order(corpus: Corpus, rows: pl.DataFrame, number: str, starts: np.ndarray, *columns: str) -> np.ndarray:
-    """The `columns` by stint or by shot of the corpus, or NaN. `number` counts those within a match, from 1."""
-    places = rows["match_id"].cast(corpus.match_numbers, strict=False).to_physical()
-    rows, found = rows.filter(places.is_not_null()), np.full((starts[-1], len(columns)), np.nan)
-    match, numbers = places.drop_nulls().to_numpy(), rows[number].to_numpy()
-    is_ours = numbers <= np.diff(starts)[match]
-    found[(starts[match] + numbers - 1)[is_ours]] = rows.select(columns).to_numpy()[is_ours]
-    return found
 
 
 def _appearance_of(corpus: Corpus, table: str, role: str, on: Appearances, player_ids: pl.Series) -> np.ndarray:
