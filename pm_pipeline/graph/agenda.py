@@ -18,7 +18,7 @@ class _Agenda:
         self._run, self._changed = run, Condition()
         followers = Counter(need for step in target.lineage for need in step.lineage)
         # The longest go first, and then those that hold up the most. The rest fill the gaps.
-        self._waiting = sorted(steps, key=lambda step: (not step.walks_forward, -followers[step]))
+        self._waiting = sorted(steps, key=lambda step: (not step.is_heavy, -followers[step]))
         self._under_way: set[Computed] = set()
 
     def work(self) -> None:
@@ -45,7 +45,7 @@ class _Agenda:
             return step
 
     def _is_ready(self, step: Computed) -> bool:
-        has_to_wait = step.walks_forward and any(each.walks_forward for each in self._under_way)
+        has_to_wait = step.is_heavy and any(each.is_heavy for each in self._under_way)
         return not has_to_wait and {*self._waiting, *self._under_way}.isdisjoint(step.needs)
 
 

@@ -58,7 +58,7 @@ class Run(ABC):
         self.computed: dict[tuple[Step, str | None], float] = {}  # with the seconds that each took
         self._views = Memo()
         self._turns: dict[Step, Lock] = {}
-        self._walking = Lock()
+        self._heavy_turn = Lock()
         self._failures: dict[Step, BaseException] = {}
 
     def bring_up_to_date(self, target: Step) -> None:
@@ -113,7 +113,7 @@ class Run(ABC):
             if step in self._failures:
                 raise self._failures[step]
             if missing := [partition for partition in partitions if not self.find(step, partition)]:
-                alone = self._walking if isinstance(step, Computed) and step.walks_forward else nullcontext()
+                alone = self._heavy_turn if isinstance(step, Computed) and step.is_heavy else nullcontext()
                 try:
                     with on_one_core(), alone:
                         in_threads(partial(self._make_one, step), missing)

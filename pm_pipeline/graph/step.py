@@ -103,7 +103,7 @@ class Computed(Step):
     compute: Callable[["Inputs"], Pieces]
     version: Callable[[Any], str] | None = None  # for a result that often stays the same when its inputs move
     foreseen_version: Callable[["Inputs"], str] | None = None  # likewise, and it is then not computed again
-    walks_forward: bool = False  # such steps share what they learn, and are too large to be made at the same time
+    is_heavy: bool = False  # such steps take turns: each needs much memory, and some share what they learn
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -47,7 +47,7 @@ def forecasts_are_calibrated(_: Inputs, frames: Frames) -> pl.DataFrame:
     [backtest_start, timeline, keeper_ratings, odds],
     settings=LEARNING_SETTINGS,
     checks=[forecasts_are_calibrated],
-    walks_forward=True,
+    is_heavy=True,
 )
 def backtest(inputs: Inputs) -> Pieces:
     """One row per model and match from `backtest_from` on, forecast with nothing learned on or after that day."""
@@ -61,7 +61,7 @@ def backtest(inputs: Inputs) -> Pieces:
     return {"forecasts": forecasts} | scores | unconverged(walk.unconverged)
 
 
-@step("evaluation", [schema.RELIABILITY], [rating_date, all_shot_xg, all_stint_targets, tuning])
+@step("evaluation", [schema.RELIABILITY], [rating_date, all_shot_xg, all_stint_targets, tuning], is_heavy=True)
 def reliability(inputs: Inputs) -> Frames:
     """One row per model and test of whether fits on separate matches agree about players."""
     if not rating_date(inputs):
@@ -74,7 +74,7 @@ def reliability(inputs: Inputs) -> Frames:
     return {"reliability": inputs.cache.recall("reliability", inputs.version(tuning_grid), measure)}
 
 
-@step("evaluation", [schema.PLAYER_TESTS], [backtest_start, *HISTORY, odds, all_stint_targets])
+@step("evaluation", [schema.PLAYER_TESTS], [backtest_start, *HISTORY, odds, all_stint_targets], is_heavy=True)
 def player_tests(inputs: Inputs) -> Frames:
     """One row per model and measure of whether ratings foretell the effect of line-ups and of signings."""
     if not (first := backtest_start(inputs)):

@@ -53,7 +53,7 @@ def _what_past_months_saw(inputs: Inputs) -> str:
     [rating_date, timeline, keeper_ratings],
     settings=LEARNING_SETTINGS,
     foreseen_version=_what_past_months_saw,
-    walks_forward=True,
+    is_heavy=True,
 )
 def rating_history(inputs: Inputs) -> Pieces:
     """One row per model, player and month that has ended, each from earlier matches only. Also each starter's impact
@@ -66,7 +66,7 @@ def rating_history(inputs: Inputs) -> Pieces:
     TABLES,
     [rating_date, timeline, keeper_ratings, ratings, players],
     settings=LEARNING_SETTINGS,
-    walks_forward=True,
+    is_heavy=True,
 )
 def latest_history(inputs: Inputs) -> Pieces:
     """One row per model and player, on the first of the current month and today: all that a new match day moves."""

@@ -31,7 +31,7 @@ def counting(name, needs, log, **more):
 def test_each_step_is_made_once_and_no_two_that_walk_forward_at_the_same_time():
     log, run = [], MemoryRun(Settings(), {})
     first = counting("first", [], log)
-    walks = [counting(f"walk {number}", [first], log, walks_forward=True) for number in range(3)]
+    walks = [counting(f"walk {number}", [first], log, is_heavy=True) for number in range(3)]
     last = counting("last", [*walks, counting("other", [first], log)], log)
     with working_ahead(run, last):
         run.bring_up_to_date(last)
