@@ -28,7 +28,7 @@ def counting(name, needs, log, **more):
     )
 
 
-def test_each_step_is_made_once_and_no_two_that_walk_forward_at_the_same_time():
+def test_each_step_is_made_once_and_no_two_heavy_ones_at_the_same_time():
     log, run = [], MemoryRun(Settings(), {})
     first = counting("first", [], log)
     walks = [counting(f"walk {number}", [first], log, is_heavy=True) for number in range(3)]
